@@ -1,6 +1,6 @@
-"""Structural error of refined runs beside four peers. Usage: [NETWORK...], or "unseen" for a second set.
+"""Structural error of refined runs beside four peers. Usage: [NETWORK...], or "second" or "unseen".
 
-The peers' networks are kept under `.work/accuracy`. `tabu()` is timed afresh, beside each refined run.
+The peers' networks are kept under `.work/accuracy`. `tabu()` is timed afresh, beside each of our runs.
 """
 
 import json
@@ -19,7 +19,11 @@ from mmhc_core.structure.refine import Refinement
 from mmhc_core.work import Work
 
 NETWORKS = ["asia", "sachs", "child", "insurance", "alarm", "hailfinder", "hepar2", "win95pts"]
-UNSEEN = ["water", "mildew", "barley", "survey", "random-20-3", "random-40-4", "random-60-5"]
+SETS = {
+    "second": ["water", "mildew", "barley", "survey", "random-20-3", "random-40-4", "random-60-5"],
+    "unseen": ["cancer", "earthquake", "random-15-21", "random-30-22", "random-50-23", "random-80-24"],
+}
+OURS = {"accurate": {"preset": "accurate"}, "refined": {"refine": True}}
 PEERS = ["mmhc", "h2pc", "tabu", "miic"]
 
 
@@ -33,7 +37,7 @@ def peer_results(frame: pd.DataFrame, case: str) -> dict[str, peers.Result]:
 
 
 def from_the_truth(frame: pd.DataFrame, truth: list[Arc]) -> peers.Result:
-    """Refinement started at the true graph: about the best that any search with this score could do."""
+    """Refinement started at the true graph: about the best that any search with BDeu could do."""
     run, work = mmhc.learn(frame), Work(1)
     start = np.array([run.data.numbers(arc) for arc in truth])
     log = Refinement(run.problem, start, run.mmpc.members, work.halt).finish(work)
@@ -42,30 +46,33 @@ def from_the_truth(frame: pd.DataFrame, truth: list[Arc]) -> peers.Result:
 
 def measure(name: str, rows: int, seed: int) -> dict[str, object]:
     frame, truth = sample(name, rows, seed)
-    results = {"refined": peers.ours(frame, 2, refine=True), "plain": peers.ours(frame, 1)}
+    results = {tool: peers.ours(frame, 2, **options) for tool, options in OURS.items()}
+    results |= {"from the truth": from_the_truth(frame, truth), "plain": peers.ours(frame, 1)}
     results |= peer_results(frame, f"{name}-{rows}-{seed}")
-    results["from the truth"] = from_the_truth(frame, truth)
     errors = {tool: mmhc.shd(result.arcs, truth) for tool, result in results.items()}
-    speedup = peers.bnlearn(frame, "tabu", repeats=2)["tabu"].seconds / results["refined"].seconds
-    return {"network": name, "rows": rows, "seed": seed, **errors, "speedup": speedup}
+    tabu = peers.bnlearn(frame, "tabu", repeats=2)["tabu"].seconds
+    speedups = {f"{tool} speed-up": tabu / results[tool].seconds for tool in OURS}
+    return {"network": name, "rows": rows, "seed": seed, **errors, **speedups}
 
 
 def main() -> None:
-    names = UNSEEN if sys.argv[1:] == ["unseen"] else sys.argv[1:] or NETWORKS
+    names = [name for word in sys.argv[1:] for name in SETS.get(word, [word])] or NETWORKS
     cases = pd.DataFrame([measure(*case) for case in product(names, (1000, 5000, 20000), (1, 2, 3))])
-    tools = ["refined", "from the truth", "plain", *PEERS]
-    report.heading("Summed SHD", *tools, "Least speed-up on tabu()")
-    for name, group in [*cases.groupby("network", sort=False), ("All", cases)]:
-        report.row(name, *group[tools].sum(), float(group["speedup"].min()))
-    for ours in tools[:2]:
-        ratios = [geometric_mean((cases[ours] + 1) / (cases[tool] + 1)) for tool in tools[2:]]
-        report.row(f"({ours} + 1) / (this + 1), geometric mean", "", "", *ratios, "")
-    report.heading("Cases lost: network, rows, seed", "refined", "Best peer")
-    for _, case in cases[cases["refined"] > cases[PEERS].min(axis=1)].iterrows():
+    ours, groups = [*OURS, "from the truth"], [*cases.groupby("network", sort=False), ("All", cases)]
+    report.heading("Summed SHD", *ours, "plain", *PEERS)
+    for name, group in groups:
+        report.row(name, *group[[*ours, "plain", *PEERS]].sum())
+    report.heading("(Our SHD + 1) / (peer's + 1), geometric mean", *PEERS)
+    for tool in ours:
+        report.row(tool, *(geometric_mean((cases[tool] + 1) / (cases[peer] + 1)) for peer in PEERS))
+    report.heading("Speed-up on tabu()", *(f"{tool}, {kind}" for tool in OURS for kind in ("mean", "least")))
+    for name, group in groups:
+        report.row(name, *(of(group[f"{tool} speed-up"]) for tool in OURS for of in (geometric_mean, min)))
+    report.heading("Cases lost: network, rows, seed", *OURS, "Best peer")
+    for _, case in cases[cases[list(OURS)].max(axis=1) > cases[PEERS].min(axis=1)].iterrows():
         best = min(PEERS, key=case.get)
-        report.row(
-            f"{case['network']}, {case['rows']}, {case['seed']}", case["refined"], f"{best} {case[best]}"
-        )
+        label = f"{case['network']}, {case['rows']}, {case['seed']}"
+        report.row(label, *case[list(OURS)], f"{best} {case[best]}")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from mmhc_core.files.sheets import write_csv
 from mmhc_core.pipeline import COMPILING, is_compiled, learn
 from mmhc_core.rules import Rule
 from mmhc_core.structure.knowledge import MAX_PARENTS
-from mmhc_core.structure.settings import PRESETS, RULES
+from mmhc_core.structure.settings import PRESETS, RULES, preset_named
 from mmhc_core.work import Progress
 
 LEARN_RULES = RULES | {"max_parents": MAX_PARENTS}
@@ -125,7 +125,8 @@ def _project(arguments: Mapping[str, Any]) -> tuple[Project, Loader]:
             )
         return open_project(arguments["file"]), Loader.of_project(str(arguments["file"]))
     frame = read_table(arguments["file"], **chosen(*READING))
-    if not is_compiled(options.get("refine", False)):
+    settings = preset_named(options.get("preset", "default")).changed(**_given(arguments, RULES))
+    if not is_compiled(settings):
         say(COMPILING)
     run = learn(frame, threads=arguments["threads"], progress=_Reporter(), **options)
     for note in run.data.notes:

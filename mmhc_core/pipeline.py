@@ -8,23 +8,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mmhc_core import words
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.data.prepare import prepare
 from mmhc_core.errors import InputError
 from mmhc_core.graph.dag import Arc
 from mmhc_core.model.gaps import GapFiller
 from mmhc_core.stats.jit import cache_folder
+from mmhc_core.stats.mixture import Mixture
+from mmhc_core.stats.score import Scorer
 from mmhc_core.structure.hill_climb import Search
 from mmhc_core.structure.knowledge import Knowledge
 from mmhc_core.structure.mmpc import MmpcLog, allowed_arcs, run_mmpc
 from mmhc_core.structure.problem import Problem
 from mmhc_core.structure.refine import Refinement
 from mmhc_core.structure.run import Run
-from mmhc_core.structure.settings import PRESETS, Settings
+from mmhc_core.structure.settings import DEFAULTS, Settings, preset_named
 from mmhc_core.work import OnProgress, Work
 
-COMPILING = "Compiling the engine for this computer. This happens once, and takes 15 to 20 s."
+COMPILING = "Compiling the engine for this computer. This happens once, and takes under a minute."
 FILL_ROUNDS = 4
 MAX_UNRESTRICTED = 1_000
 
@@ -52,9 +53,7 @@ def learn(
     >>> learn(frame, tiers=[["rain"], ["wet"]]).arcs
     (('rain', 'wet'),)
     """
-    if preset not in PRESETS:
-        raise InputError(words.unknown("preset", preset, PRESETS))
-    chosen = PRESETS[preset].changed(**settings)
+    chosen = preset_named(preset).changed(**settings)
     knowledge = Knowledge(require, forbid, tiers, max_parents)  # type: ignore[arg-type]
     with Work(threads, progress) as work:
         return learn_with(prepare(data), chosen, knowledge, work)
@@ -106,6 +105,8 @@ def resumed(run: Run, after: int, moves: np.ndarray, gains: np.ndarray, work: Wo
     )
 
 
-def is_compiled(refine: bool = False) -> bool:
-    """False until a first run has compiled the kernels that it needs, which takes some seconds."""
-    return any(cache_folder().glob("*/orders.improve*" if refine else "*/hill_climb._climb*"))
+def is_compiled(settings: Settings = DEFAULTS) -> bool:
+    """False until a first run has compiled the kernels that these settings need, which takes some seconds."""
+    indexes = cache_folder().glob("*/orders.improve*.nbi" if settings.refine else "*/hill_climb._climb*.nbi")
+    record = Mixture if settings.score == "bdmix" else Scorer  # an index names the types compiled for
+    return any(record.__name__.encode() in index.read_bytes() for index in indexes)

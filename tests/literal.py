@@ -1,7 +1,7 @@
 """MMHC as the paper states it, with none of the engine's shortcuts. Variables are numbers here."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 from itertools import combinations, permutations
 
@@ -13,6 +13,10 @@ from mmhc_core.stats.counts import SCALE
 from mmhc_core.stats.score import regret
 
 TIE = 2e-8
+
+
+def log_mean(logs):
+    return np.logaddexp.reduce(logs) - math.log(len(logs))
 
 
 class Literal:
@@ -79,12 +83,47 @@ class Literal:
         rule = {"and": all, "or": any, "none": lambda votes: votes[0]}[self.settings.symmetry]
         return {(a, b) for a, b in pairs if rule([a in sets[b], b in sets[a]])}
 
+    def bdmix(self, child, parents):
+        r, rows, joint = self.cells(child), self.data.rows, self.table(*parents, child)
+        table = defaultdict(lambda: np.zeros(r))
+        for cell, n in joint.items():
+            table[cell[:-1]][cell[-1]] = n
+        shares = (sum(table.values()) + 0.5) / (rows + r / 2)
+
+        def evidence(row, prior):
+            cells = (math.lgamma(a + n) - math.lgamma(a) for a, n in zip(prior, row, strict=True) if n)
+            return math.fsum(cells) + math.lgamma(prior.sum()) - math.lgamma(prior.sum() + row.sum())
+
+        def whole(prior):
+            return math.fsum(evidence(row, prior) for row in table.values())
+
+        def centred(weight):
+            worth = sum(row.sum() * (weight + 1) / (row.sum() + weight) for row in table.values())
+            return whole(weight * shares) - (r - 1) / 2 * math.log(1 + worth)
+
+        def pooled(i, prior):
+            groups = defaultdict(list)
+            for given, row in table.items():
+                groups[given[:i] + given[i + 1 :]].append(row)
+            return math.fsum(
+                log_mean([evidence(sum(group), prior), sum(evidence(row, prior) for row in group)])
+                for group in groups.values()
+            )
+
+        even = [np.full(r, weight / r) for weight in (0.1, 1)]
+        score = log_mean([*map(whole, even), *map(centred, (1, 8, 64))])
+        if len(parents) < 2 or self.cells(*parents, child) > min(256, rows):
+            return score
+        return log_mean([score, log_mean([pooled(i, prior) for i in range(len(parents)) for prior in even])])
+
     def family(self, child, parents):
         joint, margin = self.table(*parents, child), self.table(*parents)
         q, r, ess, rows = self.cells(*parents), self.cells(child), self.settings.ess, self.data.rows
         if self.settings.score == "bdeu":
             terms = [math.lgamma(ess / q) - math.lgamma(ess / q + n) for n in margin.values()]
             terms += [math.lgamma(ess / (q * r) + n) - math.lgamma(ess / (q * r)) for n in joint.values()]
+        elif self.settings.score == "bdmix":
+            terms = [self.bdmix(child, parents)]
         else:
             terms = [n * math.log(n / margin[cell[:-1]]) for cell, n in joint.items()]
             bic = self.settings.score == "bic"

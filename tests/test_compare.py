@@ -176,3 +176,12 @@ def test_changes_are_put_in_words():
 
 def test_an_edited_column_is_named():
     assert differences(learn(EITHER), learn(PARITY)).data == ("Values or their order changed: C.",)
+
+
+@pytest.mark.parametrize(("score", "said"), [("bdeu", "so the same score"), ("bdmix", "set their scores")])
+def test_equivalent_graphs_are_said_to_tie_only_when_they_do(score, said):
+    frame = pd.DataFrame({"A": list("aabc") * 30, "B": list("xxyy") * 30})
+    run = learn(frame, score=score)
+    ((parent, child),) = run.arcs
+    assert said in compare(run, ["A", "B"], [(child, parent)]).verdict
+    assert ("arbitrary" in explain(run, "A", "B").evidence[-1]) == (score == "bdeu")

@@ -23,7 +23,7 @@ CHOICES = {
     "tabu": [0, 2, 100],
     "ess": [0.5, 2, 10],
     "edge_penalty": [None, 0],
-    "score": ["bdeu", "bdeu", "bdeu", "bic", "qnml"],
+    "score": ["bdeu", "bdeu", "bdeu", "bic", "qnml", "bdmix", "bdmix"],
     "mmpc": [True] * 6 + [False],
 }
 
@@ -96,6 +96,9 @@ def test_every_way_of_counting_gives_the_literal_numbers(sizes, rows):
     assert (found.statistic, found.dof) == (pytest.approx(statistic, abs=1e-6), dof)
     expected = literal.score([(parent, 0) for parent in range(1, len(sizes))])
     assert mmhc.bdeu(data, arcs) == pytest.approx(expected, abs=1e-6)
+    families = [(0, tuple(range(1, len(sizes)))), *((v, ()) for v in range(1, len(sizes)))]
+    expected = sum(literal.bdmix(*family) for family in families)
+    assert graph_score(data, arcs, "bdmix") == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import mmhc_core as mmhc
+from mmhc_core import pipeline
 from mmhc_core.data.dataset import GAP
 from mmhc_core.model.gaps import GapFiller
 from mmhc_core.structure.settings import RULES
@@ -12,23 +13,24 @@ from tests.networks import blanked, dataset, disguised, random_data
 
 SMALL = random_data(np.random.default_rng(0), [2, 3, 2, 3], 200)
 A, B, C, D = SMALL.names
+MODES = [{}, {"refine": True}, {"preset": "accurate"}]
 
 
 def noisy_copies(generator, column, copies, noise):
     return list(column ^ (generator.random((copies, len(column))) < noise))
 
 
-@pytest.mark.parametrize("refine", [False, True])
+@pytest.mark.parametrize("options", MODES, ids=str)
 @pytest.mark.parametrize("gaps", [0, 0.1])
 @pytest.mark.parametrize("seed", range(6))
-def test_order_names_and_threads_change_nothing(seed, gaps, refine):
+def test_order_names_and_threads_change_nothing(seed, gaps, options):
     generator = np.random.default_rng(seed)
     data = random_data(generator, generator.integers(2, 5, 15).tolist(), [100, 700][seed % 2])
     data = blanked(generator, data, gaps)
-    run = mmhc.learn(data, refine=refine, threads=1)
+    run = mmhc.learn(data, threads=1, **options)
     for threads in (2, 5):
         shuffled, former = disguised(generator, data)
-        other = mmhc.learn(shuffled, refine=refine, threads=threads)
+        other = mmhc.learn(shuffled, threads=threads, **options)
         assert {(former[a], former[b]) for a, b in other.arcs} == set(run.arcs)
         assert other.score == pytest.approx(run.score, abs=1e-8)
         assert len(other.steps) == len(run.steps)
@@ -47,7 +49,7 @@ def test_balanced_columns_are_told_apart_by_their_links(seed):
     assert {(former[a], former[b]) for a, b in mmhc.learn(shuffled).arcs} == set(mmhc.learn(data).arcs)
 
 
-@pytest.mark.parametrize("refine", [False, True])
+@pytest.mark.parametrize("mode", MODES, ids=str)
 @pytest.mark.parametrize(
     ("shares", "options"),
     [
@@ -58,10 +60,32 @@ def test_balanced_columns_are_told_apart_by_their_links(seed):
     ],
     ids=str,
 )
-def test_independent_columns_give_under_one_arc(shares, options, refine):
+def test_independent_columns_give_under_one_arc(shares, options, mode):
     generator, yes = np.random.default_rng(0), np.resize(shares, (30, 1))
     tables = [dataset(generator.random((30, 1000)) < yes, [2] * 30) for _ in range(30)]
-    assert np.mean([len(mmhc.learn(data, refine=refine, **options).arcs) for data in tables]) < 1
+    assert np.mean([len(mmhc.learn(data, **mode, **options).arcs) for data in tables]) < 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_bdmix_finds_a_parent_that_matters_in_one_context_only(seed):
+    generator = np.random.default_rng(seed)
+    strong, weak = generator.integers(8, size=4000), generator.integers(2, size=4000)
+    chances = np.where(strong, 0.1 * strong + 0.1, 0.3 + 0.33 * weak)
+    data = dataset([strong, weak, generator.random(4000) < chances], [8, 2, 2])
+    strong, weak, child = data.names
+    assert set(mmhc.learn(data, preset="accurate").arcs) == {(strong, child), (weak, child)}
+    assert mmhc.shd(mmhc.learn(data, refine=True).arcs, [(strong, child)]) == 0
+
+
+def test_the_compile_notice_knows_which_kernels_are_there(monkeypatch, tmp_path):
+    accurate = mmhc.learn(SMALL, preset="accurate").settings
+    assert pipeline.is_compiled(accurate)
+    index = next(pipeline.cache_folder().glob("*/orders.improve*.nbi"))
+    monkeypatch.setattr(pipeline, "cache_folder", lambda: tmp_path)
+    assert not pipeline.is_compiled(accurate)
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other" / index.name).write_bytes(index.read_bytes().replace(b"Mixture", b""))
+    assert pipeline.is_compiled(accurate.changed(score="bdeu")) and not pipeline.is_compiled(accurate)
 
 
 def test_a_hub_keeps_nine_neighbours_at_conditioning_size_one():

@@ -11,6 +11,7 @@ from mmhc_core.home import APP_HOME
 LINKS = [
     {},
     {"dataset": "penguins", "refine": "true", "score": "qnml", "step": "999"},
+    {"dataset": "child", "refine": "true", "score": "bdmix", "rows": "1000", "step": "999"},
     {"dataset": "xor", "edge_penalty": "100000"},
     {"dataset": "child", "mmpc": "false", "rows": "200", "step": "3"},
     {"dataset": "symmetry", "symmetry": "none", "max_conditioning": "0", "target": "nobody", "step": "4"},
@@ -19,7 +20,8 @@ LINKS = [
 
 @pytest.fixture(scope="module", autouse=True)
 def compiled():
-    mmhc.learn(EXAMPLES["asia"].table(), refine=True)
+    for score in ("bdeu", "bdmix"):
+        mmhc.learn(EXAMPLES["asia"].table(), score=score, refine=True)
 
 
 def opened(page, **query):

@@ -62,6 +62,7 @@ def test_a_report_escapes_names_and_has_its_sections():
     [
         ({"ess": 5}, "equivalent sample size of 5", "refined"),
         ({"score": "qnml"}, "Silander", "equivalent sample size"),
+        ({"preset": "accurate"}, "averaged over several priors", "equivalent sample size"),
         ({"mmpc": False}, "by hill climbing", "Tsamardinos"),
         ({"patience": 0}, "greedy", "tabu"),
         ({"max_conditioning": None, "refine": True}, "any size", "knowledge"),

@@ -168,9 +168,9 @@ def _direction(pair: Pair, arc: Arc) -> str:
     (parent, child), knowledge = arc, pair.run.knowledge
     compulsion = pair.run.cpdag.compelled.get(arc)
     if compulsion is None:
+        basis = "rests on BDmix's priors" if pair.run.settings.score == "bdmix" else "is arbitrary"
         return (
-            f"Its direction is arbitrary (reversible): a graph with {child} → {parent} fits any data "
-            "equally well."
+            f"Its direction {basis} (reversible): a graph with {child} → {parent} fits any data equally well."
         )
     if compulsion.by is None:
         cause = "it is required" if pair.required else _ban(knowledge, child, parent)

@@ -27,7 +27,8 @@ def verdict_on(found: "Comparison") -> str:
 def _judged(found: "Comparison", difference: float) -> str:
     by = words.number(abs(difference))
     if not found.shd:
-        return "The two graphs are equivalent: the same links and colliders, so the same score."
+        scores = f"though BDmix's priors set their scores {by} apart" if difference else "so the same score"
+        return f"The two graphs are equivalent: the same links and colliders, {scores}."
     if not difference:
         return "The two graphs differ but score the same, so the score cannot choose between them."
     if difference < 0:

@@ -29,7 +29,12 @@ WORKS = {
     "Tsamardinos et al., 2006": "Tsamardinos, I., Brown, L. E. and Aliferis, C. F. (2006). The max-min "
     "hill-climbing Bayesian network structure learning algorithm. Machine Learning, 65(1), 31–78.",
 }
-SCORE_WORKS = {"bdeu": "Heckerman et al., 1995", "bic": "Schwarz, 1978", "qnml": "Silander et al., 2018"}
+SCORE_WORKS = {
+    "bdeu": "Heckerman et al., 1995",
+    "bic": "Schwarz, 1978",
+    "qnml": "Silander et al., 2018",
+    "bdmix": "the Bayesian Dirichlet score of Heckerman et al., 1995, averaged over several priors",
+}
 SYMMETRY = {
     "and": "A link was kept where each variable was a candidate of the other.",
     "or": "A link was kept where either variable was a candidate of the other.",

@@ -205,26 +205,51 @@ def _renumber(index: np.ndarray, slots: np.ndarray) -> int:
 
 
 @routine
-def count_cells(counts: Counts, scratch: Scratch, variables: np.ndarray) -> int:
-    """Put the joint counts in `scratch.cells`, in no fixed order, and return how many there are."""
-    cells = scratch.cells
-    fits = len(variables) > 0 and configurations(counts, variables) <= len(cells)
-    if fits and bitmap_strata(counts, variables) <= BITMAP_CELLS / 2:
-        given, last, used = variables[:-1], variables[-1], 0
-        mask = scratch.masks[len(given) - 1] if len(given) else counts.bits[0]
-        while True:
-            left = next_stratum(counts, scratch, given, used == 0)
-            if not left:
-                return used
-            for level in range(counts.levels[last] - 1):
-                cells[used] = count_both(mask, counts.bits[counts.first[last] + level])
-                left -= cells[used]
-                used += 1
-            cells[used] = left
-            used += 1
-    used = index_strata(counts, scratch, variables)
+def count_by_index(counts: Counts, scratch: Scratch, variables: np.ndarray) -> int:
+    """A histogram in `scratch.cells`, with each row's cell in `scratch.stratum_of`; returns its length."""
+    cells, used = scratch.cells, index_strata(counts, scratch, variables)
     for cell in range(used):
         cells[cell] = 0
     for stratum in scratch.stratum_of:
         cells[stratum] += np.uint32(1)
     return used
+
+
+@routine
+def _count(counts: Counts, scratch: Scratch, variables: np.ndarray, in_place: bool) -> int:
+    cells = scratch.cells
+    fits = len(variables) > 0 and configurations(counts, variables) <= len(cells)
+    if not fits or bitmap_strata(counts, variables) > BITMAP_CELLS / 2:
+        return count_by_index(counts, scratch, variables)
+    given, last, used = variables[:-1], variables[-1], 0
+    mask = scratch.masks[len(given) - 1] if len(given) else counts.bits[0]
+    while True:
+        left = next_stratum(counts, scratch, given, used == 0)
+        if not left:
+            return used
+        if in_place:
+            used = 0
+            for i in range(len(given)):
+                used = (used + scratch.digits[i]) * counts.levels[variables[i + 1]]
+        for level in range(counts.levels[last] - 1):
+            cells[used] = count_both(mask, counts.bits[counts.first[last] + level])
+            left -= cells[used]
+            used += 1
+        cells[used] = left
+        used += 1
+
+
+@inlined
+def count_cells(counts: Counts, scratch: Scratch, variables: np.ndarray) -> int:
+    """Put the joint counts in `scratch.cells`, in no fixed order, and return how many there are."""
+    return _count(counts, scratch, variables, False)
+
+
+@inlined
+def count_table(counts: Counts, scratch: Scratch, variables: np.ndarray) -> int:
+    """As `count_cells`, with every cell in its place. For no more cells than there are rows."""
+    size = int(configurations(counts, variables))
+    for cell in range(size):
+        scratch.cells[cell] = 0
+    _count(counts, scratch, variables, True)
+    return size

@@ -1,14 +1,14 @@
-"""Decomposable scores: BDeu, BIC and qNML.
+"""Decomposable scores: BDeu, BIC, qNML and BDmix (see `mixture`).
 
-Each of the three scores a family as F(parents + child) − F(parents), where F depends on a set of
+Each of the first three scores a family as F(parents + child) − F(parents), where F depends on a set of
 variables alone. With q the number of configurations of the set and N the counts of those that occur:
 
     BDeu   F = Σ [lnΓ(α/q + N) − lnΓ(α/q)]
     BIC    F = Σ N ln N − (q / 2) ln n
     qNML   F = Σ N ln N − regret(n, q)
 
-So one cache of F serves every family, and equivalent graphs score the same. A further score is one more
-branch in `_set_score`; the searches know only `family_score`.
+So one cache of F serves every family, and equivalent graphs score the same. BDmix keeps whole families in
+that cache. The searches know only `family_score`.
 """
 
 import math
@@ -19,9 +19,10 @@ import numpy as np
 from mmhc_core.rules import Rule
 from mmhc_core.stats.counts import SCALE, Counts, Scratch, configurations, count_cells, make_scratch
 from mmhc_core.stats.jit import inlined, kernel, routine
+from mmhc_core.stats.mixture import Mixture, make_mixture, mixture_score
 
-SCORES = ("bdeu", "bic", "qnml")
-BDEU, BIC, QNML = range(3)
+SCORES = ("bdeu", "bic", "qnml", "bdmix")
+BDEU, BIC = range(2)
 EMPTY_SET = 0x5DEECE66D1234567  # its key; 0 marks an unused slot of the cache
 EXACT_ROWS, EXACT_LEVELS = 1_000, 100  # `regret` is exact up to these
 ESS = Rule(
@@ -46,6 +47,7 @@ class Scorer(NamedTuple):
     keys: np.ndarray
     values: np.ndarray
     counted: np.ndarray  # how many tables have been counted
+    mixture: Mixture | None  # None gives the other scores kernels of their own, which compile sooner
 
 
 def make_scorer(counts: Counts, score: str, ess: float, edge_penalty: float, slots: int = 64) -> Scorer:
@@ -64,6 +66,7 @@ def make_scorer(counts: Counts, score: str, ess: float, edge_penalty: float, slo
         keys=np.zeros(size, np.int64),
         values=np.empty(size),
         counted=np.zeros(1, np.int64),
+        mixture=make_mixture(counts) if score == "bdmix" else None,
     )
 
 
@@ -140,6 +143,27 @@ def _set_score(scorer: Scorer, variables: np.ndarray) -> float:
 
 
 @inlined
+def _fit(scorer: Scorer, mixture: Mixture | None, family: np.ndarray, key: int) -> float:
+    """The score of the last variable given the others, whose key is `key`."""
+    keys, values, child_key = scorer.keys, scorer.values, scorer.counts.keys[family[-1]]
+    if mixture is not None:
+        key ^= child_key >> 1
+        slot = key & (len(keys) - 1)
+        if keys[slot] != key:
+            scorer.counted[0] += 1
+            keys[slot], values[slot] = key, mixture_score(mixture, scorer.counts, scorer.scratch, family)
+        return float(values[slot])
+    fit = 0.0
+    for size in range(len(family) - 1, len(family) + 1):
+        slot = key & (len(keys) - 1)
+        if keys[slot] != key:
+            keys[slot], values[slot] = key, _set_score(scorer, family[:size])
+        fit = values[slot] - fit
+        key ^= child_key
+    return fit
+
+
+@inlined
 def family_score(scorer: Scorer, child: int, parents: np.ndarray, toggled: int) -> float:
     """A child's score, with its share of the prior, after adding or removing `toggled` (-1 for none)."""
     family, size, adding, key = scorer.family, 0, toggled >= 0, EMPTY_SET
@@ -151,14 +175,8 @@ def family_score(scorer: Scorer, child: int, parents: np.ndarray, toggled: int) 
             size += 1
         else:
             adding = False
-    family[size], fit = child, 0.0
-    for with_child in range(2):
-        slot = key & (len(scorer.keys) - 1)
-        if scorer.keys[slot] != key:
-            scorer.keys[slot], scorer.values[slot] = key, _set_score(scorer, family[: size + with_child])
-        fit = scorer.values[slot] - fit
-        key ^= scorer.counts.keys[child]
-    return fit - scorer.edge_penalty * size
+    family[size] = child
+    return _fit(scorer, scorer.mixture, family[: size + 1], key) - scorer.edge_penalty * size
 
 
 @kernel

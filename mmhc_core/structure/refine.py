@@ -20,6 +20,7 @@ from mmhc_core.work import Progress, Work
 
 ROUNDS = 3
 CELLS_PER_ROW = 4  # no parent is added that makes a table larger: it would be slow to count, and nearly empty
+MIXTURE_CELLS_PER_ROW = 32  # BDmix can use emptier tables, and would turn arcs around to get past the limit
 TRIALS_PER_VARIABLE = 2
 
 
@@ -73,6 +74,7 @@ class Refinement:
             return (holds & used) @ (1 << np.arange(MAX_CANDIDATES))
 
         chosen = np.array([sum(bits[v][p] for p in kept[v]) for v in range(size)], np.int64)
+        cells_per_row = MIXTURE_CELLS_PER_ROW if self.scorer.mixture else CELLS_PER_ROW
         return Ordering(
             candidates=table,
             start=np.cumsum([0, *map(len, others)]),
@@ -93,7 +95,7 @@ class Refinement:
             waiting=np.zeros(size, bool),
             counters=np.zeros(2, np.int64),
             max_parents=problem.max_parents,
-            max_cells=float(CELLS_PER_ROW * problem.data.rows),
+            max_cells=float(cells_per_row * problem.data.rows),
             halt=self.halt,
         )
 

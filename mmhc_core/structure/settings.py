@@ -74,8 +74,12 @@ class Settings:
         int, 0, 10_000,
     )  # fmt: skip
     score: str = _setting(
-        "bdeu", "Score", "What the search maximises: BDeu, BIC or qNML.", str, choices=SCORES
-    )
+        "bdeu",
+        "Score",
+        "What the search maximises: BDeu, BIC, qNML or BDmix. BDmix averages several priors in place of "
+        "BDeu's one, and finds more weak links.",
+        str, choices=SCORES,
+    )  # fmt: skip
     mmpc: bool = _setting(
         True, "Restrict by MMPC", "Turn off for plain hill climbing over every pair, as a baseline.", bool
     )
@@ -104,8 +108,16 @@ class Settings:
 
 
 RULES: dict[str, Rule] = {f.name: f.metadata["rule"] for f in fields(Settings)}
+DEFAULTS = Settings()
 PRESETS = {
-    "default": Settings(),
+    "default": DEFAULTS,
+    "accurate": Settings(score="bdmix", refine=True),
     "2006 paper": Settings(ess=10, edge_penalty=math.log(11), max_conditioning=None, rows_per_cell=5),
 }
-SCORE_NAMES = {"bdeu": "BDeu", "bic": "BIC", "qnml": "qNML"}
+SCORE_NAMES = {"bdeu": "BDeu", "bic": "BIC", "qnml": "qNML", "bdmix": "BDmix"}
+
+
+def preset_named(name: str) -> Settings:
+    if name not in PRESETS:
+        raise InputError(words.unknown("preset", name, PRESETS))
+    return PRESETS[name]

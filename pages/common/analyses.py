@@ -20,7 +20,7 @@ def begin(study: Study, run: Run, name: str, analyse: Callable[..., Any], *args:
     def action(progress: OnProgress) -> None:
         study.results[name] = run, analyse(run, *args, threads=THREADS, progress=progress, **options)
 
-    study.start(name, Job(run, action, run.settings.refine))
+    study.start(name, Job(run, action, run.settings))
 
 
 def begin_unasked(study: Study, run: Run, name: str, start: Callable[[], None]) -> None:

@@ -10,6 +10,7 @@ import streamlit as st
 
 from mmhc_core.errors import Cancelled, InputError
 from mmhc_core.pipeline import COMPILING, is_compiled
+from mmhc_core.structure.settings import DEFAULTS, Settings
 from mmhc_core.work import OnProgress, Progress, Work
 from pages.common.text import md
 from pages.common.visitors import TIME_LIMIT
@@ -18,10 +19,13 @@ THREADS = 1 if TIME_LIMIT else None  # on a shared server no visitor takes every
 
 
 class Job:
-    """Runs `action(progress)` on a thread. `subject` says what it was started for."""
+    """Runs `action(progress)` on a thread. `subject` says what it was started for, and `settings`
+    which kernels it needs."""
 
-    def __init__(self, subject: Any, action: Callable[[OnProgress], Any], refines: bool = False) -> None:
-        self.subject, self.compiles = subject, not is_compiled(refines)
+    def __init__(
+        self, subject: Any, action: Callable[[OnProgress], Any], settings: Settings = DEFAULTS
+    ) -> None:
+        self.subject, self.compiles = subject, not is_compiled(settings)
         self.result: Any = None
         self.error = ""  # why there is no result
         self.progress = Progress("Starting", 0, None)
@@ -46,7 +50,7 @@ class Job:
         self.progress = progress
         if self.cancelled:
             raise Cancelled
-        if TIME_LIMIT and time.monotonic() - self.started > TIME_LIMIT + 30 * self.compiles:
+        if TIME_LIMIT and time.monotonic() - self.started > TIME_LIMIT + 60 * self.compiles:
             advice = progress.advice or "Ask for less, or run MMHC Explorer on your own computer."
             raise InputError(f"Stopped at this shared server's limit of {TIME_LIMIT:g} seconds. {advice}")
 
@@ -58,14 +62,14 @@ class Job:
         return self._finished.wait(seconds)
 
 
-def working(subject: Any, action: Callable[[Work], Any], refines: bool = False) -> Job:
+def working(subject: Any, action: Callable[[Work], Any], settings: Settings = DEFAULTS) -> Job:
     """A job for an action that takes its threads from the caller."""
 
     def with_threads(progress: OnProgress) -> Any:
         with Work(THREADS, progress) as work:
             return action(work)
 
-    return Job(subject, with_threads, refines)
+    return Job(subject, with_threads, settings)
 
 
 def watch(job: Job, key: str, draw: Callable[[Progress], None] | None = None) -> None:

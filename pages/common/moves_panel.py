@@ -115,5 +115,10 @@ def _counts(position: Position, move: Move) -> None:
                 r"_{\text{cell terms}}"
             )
             st.caption("For r levels and q parent configurations. The gain is after less before.")
+        elif name == "BDmix":
+            st.caption(
+                "BDmix is the probability of these counts, averaged over priors that expect the rows to be "
+                "nearly certain, close to the overall shares, or partly alike."
+            )
         else:
             st.caption(f"{name} is the log-likelihood less a penalty for the size of the table.")

@@ -32,13 +32,13 @@ SELECTIONS = ("a", "b", "outcome", "query outcome", "target")  # the entries of 
 
 
 @cache
-def _load_kernels(refine: bool) -> None:
+def _load_kernels(score: str, refine: bool) -> None:
     """A process's first run spends seconds on loading the engine, which says nothing about the data."""
-    learn(EXAMPLES["asia"].table(500), refine=refine, threads=1)
+    learn(EXAMPLES["asia"].table(500), score=score, refine=refine, threads=1)
 
 
 def _learn(data: Dataset, settings: Settings, knowledge: Knowledge, work: Work) -> Run:
-    _load_kernels(settings.refine)
+    _load_kernels(settings.score, settings.refine)
     return learn_with(data, settings, knowledge, work)
 
 
@@ -134,7 +134,7 @@ class Study:
             self.jobs[name] = job
 
     def learn(self) -> None:
-        self.start("learn", working(self.wanted, partial(_learn, *self.wanted), self.settings.refine))
+        self.start("learn", working(self.wanted, partial(_learn, *self.wanted), self.settings))
 
     def catch_up(self, patience: float = 1.0) -> None:
         """Relearn if something has changed and that is quick, and take the result if it comes in time."""

@@ -74,7 +74,9 @@ def _baseline(study: Study, run: Run) -> Run | None:
     """The same search over every pair, once it is ready."""
     if "baseline" not in study.jobs or study.jobs["baseline"].subject is not run:
         settings = run.settings.changed(mmpc=False, refine=False)
-        study.start("baseline", working(run, partial(learn_with, run.filled, settings, run.knowledge)))
+        study.start(
+            "baseline", working(run, partial(learn_with, run.filled, settings, run.knowledge), settings)
+        )
     job = study.jobs["baseline"]
     if not job.wait(0.5):
         watch(job, "baseline")

@@ -29,7 +29,7 @@ def _switch(study: Study, on: bool) -> None:
 
 def _trial(study: Study, run: Run) -> Job:
     if "refine" not in study.jobs:
-        study.start("refine", working(run, partial(refined, run), refines=True))
+        study.start("refine", working(run, partial(refined, run), run.settings.changed(refine=True)))
     return study.jobs["refine"]
 
 
