@@ -38,7 +38,8 @@ def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> tuple[Any
 
 def _with_peak(function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[Any, float]:
     if function is not _read:
-        mmhc.learn(EXAMPLES["asia"].table(200), refine=True)
+        for score in ("bdeu", "bdmix"):
+            mmhc.learn(EXAMPLES["asia"].table(200), score=score, refine=True)
     result, status = function(*arguments), Path("/proc/self/status")
     if status.exists():  # on Linux `ru_maxrss` starts at the parent's size
         return result, int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) * 1024 / 1e9
@@ -51,8 +52,8 @@ def seconds_of(action: Callable[..., Any], *arguments: Any, **options: Any) -> f
     return time.perf_counter() - started
 
 
-def _learn(frame: pd.DataFrame, refine: bool) -> float:
-    return seconds_of(mmhc.learn, frame, refine=refine)
+def _learn(frame: pd.DataFrame, options: dict[str, Any]) -> float:
+    return seconds_of(mmhc.learn, frame, **options)
 
 
 def _read(path: Path) -> float:
@@ -92,15 +93,16 @@ def _explode(frame: pd.DataFrame, options: dict[str, Any]) -> tuple[float, float
 
 def sizes() -> None:
     measured = {}
-    for case, name, rows, refine, most_seconds, most_memory in (
-        ("Alarm, 100,000 rows", "alarm", 100_000, False, None, None),
-        ("Alarm, 1,000,000 rows", "alarm", 1_000_000, False, 1.5, 1),
-        ("Alarm in 14 joined tiles (518 variables)", "alarm-14", 5000, False, None, None),
-        ("Alarm in 135 joined tiles (4,995 variables)", "alarm-135", 5000, False, 30, 2),
-        ("Munin", "munin", 5000, False, 3, None),
-        ("Link, refined", "link", 5000, True, 30, None),
+    for case, name, rows, options, most_seconds, most_memory in (
+        ("Alarm, 100,000 rows", "alarm", 100_000, {}, None, None),
+        ("Alarm, 1,000,000 rows", "alarm", 1_000_000, {}, 1.5, 1),
+        ("Alarm in 14 joined tiles (518 variables)", "alarm-14", 5000, {}, None, None),
+        ("Alarm in 135 joined tiles (4,995 variables)", "alarm-135", 5000, {}, 30, 2),
+        ("Munin", "munin", 5000, {}, 3, None),
+        ("Link, refined", "link", 5000, {"refine": True}, 30, None),
+        ("Link, accurate preset", "link", 5000, {"preset": "accurate"}, 30, None),
     ):
-        seconds, memory = measured[name, rows] = in_fresh_process(_learn, sample(name, rows, 11)[0], refine)
+        seconds, memory = measured[name, rows] = in_fresh_process(_learn, sample(name, rows, 11)[0], options)
         report.against(f"{case}: time", most_seconds, seconds, "s")
         report.against(f"{case}: memory", most_memory, memory, "GB")
     for case, small, large in (

@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 import mmhc_core as mmhc
 from mmhc_core.data.read import ReadOptions
@@ -11,25 +10,20 @@ from mmhc_core.files.export import FORMATS
 from mmhc_core.files.project import project_bytes
 from mmhc_core.model import network
 from mmhc_core.structure.settings import Settings
-from pages.common import session
 from pages.common.sources import Source
 from pages.common.study import Study
 from tests.awkward import awkward_run, awkward_table
-
-PAGE = Path(__file__).parents[1] / "pages" / "export.py"
+from tests.studies import open_page
 
 
 @pytest.fixture
 def opened(monkeypatch):
-    def open_page(study):
-        study.catch_up(60)
-        monkeypatch.setattr(session, "study", lambda: study)
-        app = AppTest.from_string("import app; app.main()", default_timeout=60).run()
-        app.switch_page(str(PAGE)).run()
-        assert not app.exception and not app.error
+    def open_export(study):
+        app = open_page(monkeypatch, study, "export")
+        assert not app.error
         return app
 
-    return open_page
+    return open_export
 
 
 def buttons(app):

@@ -33,7 +33,7 @@ SCORE_WORKS = {
     "bdeu": "Heckerman et al., 1995",
     "bic": "Schwarz, 1978",
     "qnml": "Silander et al., 2018",
-    "bdmix": "the Bayesian Dirichlet score of Heckerman et al., 1995, averaged over several priors",
+    "bdmix": "a Bayesian Dirichlet score averaged over several priors; see Heckerman et al., 1995",
 }
 SYMMETRY = {
     "and": "A link was kept where each variable was a candidate of the other.",

@@ -23,7 +23,8 @@ def chromium():
 
 @pytest.fixture(scope="package")
 def url(chromium):
-    mmhc.learn(EXAMPLES["asia"].table(), refine=True)  # compile here, so that no page waits for it
+    for score in ("bdeu", "bdmix"):  # compile here, so that no page waits for it
+        mmhc.learn(EXAMPLES["asia"].table(), score=score, refine=True)
     with driver.serving() as (address, _):
         yield address
 

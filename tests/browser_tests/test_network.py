@@ -1,5 +1,7 @@
 """An analyst's and a debugger's work, in Chromium."""
 
+import re
+
 from playwright.sync_api import expect
 
 import mmhc_core as mmhc
@@ -87,6 +89,17 @@ def test_refining_and_comparing_with_a_pinned_run(page, url):
     assert {arc for arc, role in drawn_edges(page).items() if role != "delete"} == set(run.arcs)
     click(page, "Watch where they part")
     expect(page.get_by_test_id("step-caption")).to_contain_text("Refinement raises the score")
+
+
+def test_looking_for_weaker_links_gives_the_accurate_preset(page, url):
+    table = EXAMPLES["child"].table(1000)
+    refined, accurate = mmhc.learn(table, refine=True), mmhc.learn(table, preset="accurate")
+    assert len(accurate.arcs) > len(refined.arcs)
+    page.goto(f"{url}/network?dataset=child&rows=1000&refine=true")
+    click(page, "Look for weaker links too")
+    expect(page.get_by_text(f"{len(accurate.arcs)} arcs", exact=True)).to_be_visible()
+    expect(page).to_have_url(re.compile("score=bdmix"))
+    expect(page.get_by_role("button", name="Look for weaker links too")).to_have_count(0)
 
 
 def test_names_stay_text_on_every_page(page, url, tmp_path):

@@ -27,6 +27,11 @@ def _switch(study: Study, on: bool) -> None:
     study.learn()
 
 
+def _use_bdmix(study: Study) -> None:
+    study.settings = study.settings.changed(score="bdmix", refine=True)
+    study.learn()
+
+
 def _trial(study: Study, run: Run) -> Job:
     if "refine" not in study.jobs:
         study.start("refine", working(run, partial(refined, run), run.settings.changed(refine=True)))
@@ -42,6 +47,15 @@ def offer(study: Study, run: Run, button: DeltaGenerator, notice: DeltaGenerator
         )
         gained = f"raised the score by {words.number(run.score - run.unrefined_score)}: {describe(change)}"
         notice.caption(md(f"Refinement {gained if now != before else 'found no better graph'}."))
+        if run.settings.score != "bdmix":
+            notice.button(
+                "Look for weaker links too",
+                help="Learn and refine again with the BDmix score, which makes fewer errors on most known "
+                "networks. Its numbers are not comparable with other scores. To go back, change **Score** "
+                "under **Advanced**.",
+                on_click=_use_bdmix,
+                args=[study],
+            )
     elif run.data.codes.size <= TRY_UP_TO:
         job = _trial(study, run)
         if not job.wait(0.2):
