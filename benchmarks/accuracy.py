@@ -21,7 +21,7 @@ from mmhc_core.work import Work
 NETWORKS = ["asia", "sachs", "child", "insurance", "alarm", "hailfinder", "hepar2", "win95pts"]
 SETS = {
     "second": ["water", "mildew", "barley", "survey", "random-20-3", "random-40-4", "random-60-5"],
-    "unseen": ["cancer", "earthquake", "random-15-21", "random-30-22", "random-50-23", "random-80-24"],
+    "unseen": ["cancer", "earthquake", "random-15-31", "random-30-32", "random-50-33", "random-80-34"],
 }
 OURS = {"accurate": {"preset": "accurate"}, "refined": {"refine": True}}
 PEERS = ["mmhc", "h2pc", "tabu", "miic"]

@@ -8,6 +8,7 @@ from mmhc_core import pipeline
 from mmhc_core.graph.dag import find_cycle, link
 from mmhc_core.stats.public import graph_score
 from mmhc_core.structure.hill_climb import ADD, OPEN
+from mmhc_core.structure.widen import Neighbourhoods
 from mmhc_core.work import Work
 from tests.literal import Literal
 from tests.networks import blanked, random_data, random_knowledge
@@ -194,3 +195,20 @@ def test_refining_later_equals_refining_at_once(seed):
         later = pipeline.refined(ordinary_run(seed, gaps=0.03), work)
     at_once = ordinary_run(seed, gaps=0.03, refine=True)
     assert (later.arcs, later.score, later.settings) == (at_once.arcs, at_once.score, at_once.settings)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_an_improvement_turns_no_arc_for_nothing(seed):
+    run = ordinary_run(seed, refine=True)
+    arcs = set(run.unrefined_arcs)
+    for step in (step for step in run.steps if step.kind == "improve"):
+        arcs = arcs.difference(step.removed).union(step.added)
+        for parent, child in (arc for arc in step.added if arc[::-1] in step.removed):
+            assert {a for a, b in arcs if b == child} != {a for a, b in arcs if b == parent} | {parent}
+
+
+def test_refinement_offers_the_parents_of_a_child_to_each_other():
+    run = ordinary_run(0)
+    near = Neighbourhoods(run.problem, run.problem.scorer(), np.empty((0, 2), np.int64))
+    near.widen(0, {1, 2})
+    assert set(near.candidates(1, set())) == {0, 2}

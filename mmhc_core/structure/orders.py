@@ -2,7 +2,8 @@
 
 An order stands for the graph in which each variable takes its best parents from the candidates before it,
 so every order is acyclic and one change can turn many arcs. A *trial* disturbs a neighbourhood, lets each
-affected variable move to its best position, and is undone unless the score rose.
+affected variable move to its best position, and is undone if the score fell. Keeping ties lets the search
+drift among equivalent graphs, some of which are one trial from a better one.
 
 A variable's candidates are numbered, and sets of them are bit masks.
 """
@@ -245,7 +246,7 @@ def improve(state: Ordering, scorer: Scorer, draws: np.ndarray) -> bool:
             gain += _settle(state, scorer)
         if gain > 100 * scorer.tolerance:
             return True
-        if trial >= size:
+        if trial >= size and gain < -scorer.tolerance:
             for v in range(size):
                 state.order[v], state.earlier[v], state.chosen[v] = saved[0, v], saved[1, v], saved[2, v]
                 state.position[saved[0, v]], state.local[v] = v, state.saved_local[v]

@@ -1,7 +1,7 @@
 """The optional third phase: look beyond MMPC's skeleton, and past the optima of single-arc moves.
 
 Each round widens every variable's candidates (see `widen`), then searches over orders (see `orders`),
-starting from the current graph. The score is that of the run, and only changes that raise it are kept.
+starting from the current graph. The score is that of the run, and only changes that raise it are recorded.
 """
 
 import math
@@ -46,9 +46,6 @@ class Refinement:
         self.near = Neighbourhoods(problem, self.scorer, members)
         for parent, child in arcs.tolist():
             self.parents[child].add(parent)
-        self.local = [
-            score_of(self.scorer, child, list(parents)) for child, parents in enumerate(self.parents)
-        ]
         self.toggles: list[tuple[int, int, int]] = []
         self.gains: list[float] = []
         self.round, self.generator = 0, np.random.default_rng(problem.settings.seed)
@@ -99,27 +96,45 @@ class Refinement:
             halt=self.halt,
         )
 
-    def _record(self, state: Ordering, candidates: list[list[int]], shown: np.ndarray) -> None:
-        changed = np.flatnonzero(state.chosen != shown).tolist()
-        gain = math.fsum(state.local[child] - self.local[child] for child in changed)
-        if gain <= 100 * self.scorer.tolerance:
-            return
-        for child in changed:
-            mask = int(state.chosen[child])
-            parents = {other for bit, other in enumerate(candidates[child]) if mask >> bit & 1}
+    def _turn_back(self, families: dict[int, set[int]]) -> None:
+        """Restore the arcs that only drifted: those whose ends have the same other parents."""
+        by_rank, settled = self.rank.__getitem__, self.scorer.mixture is not None
+        while not settled:
+            settled = True
+            for child in sorted(families, key=by_rank):
+                for parent in families[child] & families.keys():
+                    if child in self.parents[parent] and families[child] == families[parent] | {parent}:
+                        families[child], families[parent] = families[parent], families[parent] | {child}
+                        settled = False
+
+    def _record(self, families: dict[int, set[int]], gain: float) -> None:
+        self._turn_back(families)
+        for child, parents in families.items():
             self.toggles += [(len(self.gains), other, child) for other in parents ^ self.parents[child]]
-            self.parents[child], self.local[child], shown[child] = parents, float(state.local[child]), mask
+            self.parents[child] = parents
         self.gains.append(gain)
 
     def _search_orders(self, candidates: list[list[int]]) -> bool:
         """Whether the graph got better. Parents that are no longer candidates are dropped first."""
         state, before = self._ordering(candidates), len(self.gains)
-        intact = [parents.issubset(row) for parents, row in zip(self.parents, candidates, strict=True)]
-        shown = np.where(intact, state.chosen, -1)
+        local = np.array([score_of(self.scorer, v, list(parents)) for v, parents in enumerate(self.parents)])
+        shown = np.array([self._mask(v, row) for v, row in enumerate(candidates)], np.int64)
         draws = self.generator.random((TRIALS_PER_VARIABLE * self.problem.size, DRAWS))
         while improve(state, self.scorer, draws):
-            self._record(state, candidates, shown)
+            if (gain := math.fsum((state.local - local).tolist())) <= 100 * self.scorer.tolerance:
+                continue
+            families = {
+                v: {other for bit, other in enumerate(candidates[v]) if int(state.chosen[v]) >> bit & 1}
+                for v in np.flatnonzero(state.chosen != shown).tolist()
+            }
+            self._record(families, gain)
+            local[:], shown[list(families)] = state.local, [self._mask(v, candidates[v]) for v in families]
         return len(self.gains) > before
+
+    def _mask(self, child: int, candidates: list[int]) -> int:
+        """The current parents as bits, or -1 if one is not a candidate."""
+        bits = [1 << bit for bit, other in enumerate(candidates) if other in self.parents[child]]
+        return sum(bits) if len(bits) == len(self.parents[child]) else -1
 
     def _search(self) -> None:
         if max(map(len, self.parents)) > MAX_CANDIDATES:

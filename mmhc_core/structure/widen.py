@@ -1,7 +1,8 @@
 """Which parents refinement may consider.
 
-A variable is *near* those that MMPC linked it with from either side, and those that raise its score most,
-given no parents and given its current ones. Nearness is mutual and only grows.
+A variable is *near* those that MMPC linked it with from either side, the other parents of its children,
+and those that raise its score most, given no parents and given its current ones. Nearness is mutual and only
+grows.
 
 Where one variable determines another, the score cannot tell their roles apart, or rewards the backward arc
 for its empty cells. So the fuller variable does the explaining: a summary of a variable is not its parent,
@@ -9,6 +10,7 @@ and of several one-to-one copies the first stands for all, with the others as it
 """
 
 import math
+from itertools import combinations
 
 import numpy as np
 
@@ -20,7 +22,7 @@ from mmhc_core.structure.knowledge import FORBIDDEN
 from mmhc_core.structure.orders import MAX_CANDIDATES
 from mmhc_core.structure.problem import Problem
 
-WIDEN_BY = 6
+WIDEN_BY = 4
 
 
 @kernel
@@ -63,8 +65,8 @@ class Neighbourhoods:
 
     def widen(self, child: int, parents: set[int]) -> None:
         problem = self.problem
-        for parent in parents:
-            self._introduce(parent, child)
+        for a, b in combinations([child, *parents], 2):
+            self._introduce(a, b)
         for given in {frozenset(), frozenset(parents)}:
             if (child, given) in self._tried or self.original[child] != child:
                 continue
