@@ -208,7 +208,7 @@ def test_an_improvement_turns_no_arc_for_nothing(seed):
 
 
 def test_refinement_offers_the_parents_of_a_child_to_each_other():
-    run = ordinary_run(0)
+    run = mmhc.learn(random_data(np.random.default_rng(0), [2] * 6, 600))
     near = Neighbourhoods(run.problem, run.problem.scorer(), np.empty((0, 2), np.int64))
     near.widen(0, {1, 2})
     assert set(near.candidates(1, set())) == {0, 2}
