@@ -196,3 +196,9 @@ def test_gaps_cost_little_accuracy():
         complete += mmhc.shd(mmhc.learn(data).arcs, reference)
         gappy += mmhc.shd(mmhc.learn(blanked(generator, data, 0.1)).arcs, reference)
     assert gappy <= 1.25 * complete
+
+
+def test_bdmix_is_resampled_without_repeated_rows():
+    noise = dataset(np.random.default_rng(0).integers(5, size=(12, 300)), [5] * 12)
+    found = mmhc.bootstrap(mmhc.learn(noise, preset="accurate"), resamples=10)
+    assert (found.method, found.consensus()) == ("subsample", ())

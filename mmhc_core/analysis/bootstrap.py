@@ -41,7 +41,8 @@ METHOD = Rule(
     "bootstrap",
     "Resampling method",
     "bootstrap: as many rows as the table has, with replacement. subsample: half the rows, without "
-    "replacement, which is quicker and more cautious.",
+    "replacement, which is quicker and more cautious. A run with the BDmix score always uses subsample, "
+    "because BDmix takes repeated rows for links.",
     str, choices=("bootstrap", "subsample"),
 )  # fmt: skip
 THRESHOLD = Rule(
@@ -54,6 +55,10 @@ OPTIONS = {"resamples": RESAMPLES, "seed": SEED, "method": METHOD}
 DECIDED = 0.75  # the direction of a link that half of its resamples direct and the rest leave open
 
 Edge = tuple[str, str, float, float]  # from, to, strength, direction
+
+
+def method_for(run: Run, asked: str) -> str:
+    return "subsample" if run.settings.score == "bdmix" else asked
 
 
 def edge_table(edges: Iterable[Edge]) -> pd.DataFrame:
@@ -235,7 +240,7 @@ def bootstrap(
     """
     check_run(run)
     resamples, seed = RESAMPLES.check("resamples", resamples), SEED.check("seed", seed)
-    method, work = METHOD.check("method", method), Work(threads, progress)
+    method, work = method_for(run, METHOD.check("method", method)), Work(threads, progress)
     aliases = Aliases(run.data, run.knowledge)
     data = aliases.hide(run.data).take(aliases.order.rows)
     known = aliases.knowledge.names

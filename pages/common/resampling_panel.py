@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from mmhc_core import words
-from mmhc_core.analysis.bootstrap import OPTIONS, THRESHOLD, Stability, bootstrap
+from mmhc_core.analysis.bootstrap import OPTIONS, THRESHOLD, Stability, bootstrap, method_for
 from mmhc_core.graph.dag import link
 from mmhc_core.structure.run import Run
 from mmhc_core.views.layout import WHOLE_UP_TO, layered
@@ -41,10 +41,11 @@ def panel(study: Study, run: Run) -> None:
     if job := analyses.running(study, NAME):
         watch(job, NAME, partial(_so_far, study, job.subject))
         return
+    shown = options | {"method": method_for(run, options["method"])}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for name, rule in OPTIONS.items():
             with st.container(width=170):
-                ruled(f"resampling-{name}", rule, options[name], partial(options.__setitem__, name))
+                ruled(f"resampling-{name}", rule, shown[name], partial(options.__setitem__, name))
         st.button("Resample", type="secondary" if study.fresh(NAME) else "primary", on_click=begin)
     about, found = study.results.get(NAME, (run, None))
     analyses.report(study, run, NAME, bool(found) and not study.fresh(NAME), "Resample")
