@@ -98,7 +98,7 @@ class Refinement:
 
     def _turn_back(self, families: dict[int, set[int]]) -> None:
         """Restore the arcs that only drifted: those whose ends have the same other parents."""
-        by_rank, settled = self.rank.__getitem__, self.scorer.mixture is not None
+        by_rank, settled = self.rank.__getitem__, False
         while not settled:
             settled = True
             for child in sorted(families, key=by_rank):
@@ -108,7 +108,8 @@ class Refinement:
                         settled = False
 
     def _record(self, families: dict[int, set[int]], gain: float) -> None:
-        self._turn_back(families)
+        if not self.scorer.mixture:  # under BDmix such a turn changes the score, so it is part of the gain
+            self._turn_back(families)
         for child, parents in families.items():
             self.toggles += [(len(self.gains), other, child) for other in parents ^ self.parents[child]]
             self.parents[child] = parents
