@@ -12,7 +12,7 @@ from mmhc_core.data.dataset import Dataset
 from mmhc_core.data.prepare import prepare
 from mmhc_core.errors import InputError
 from mmhc_core.graph.dag import Arc
-from mmhc_core.model.gaps import GapFiller
+from mmhc_core.model.gaps import fill_gaps
 from mmhc_core.stats.jit import cache_folder
 from mmhc_core.stats.mixture import Mixture
 from mmhc_core.stats.score import Scorer
@@ -26,7 +26,6 @@ from mmhc_core.structure.settings import DEFAULTS, Settings, preset_named
 from mmhc_core.work import OnProgress, Work
 
 COMPILING = "Compiling the engine for this computer. This happens once, and takes under a minute."
-FILL_ROUNDS = 4
 MAX_UNRESTRICTED = 1_000
 
 
@@ -61,16 +60,14 @@ def learn(
 
 def learn_with(data: Dataset, settings: Settings, knowledge: Knowledge, work: Work) -> Run:
     """`learn`, for callers that hold the records and the threads already."""
-    started, filled = time.perf_counter(), data
+    started = time.perf_counter()
     if len(data.names) < 2:
         raise InputError("A network needs at least two variables. Include more columns.")
     if not settings.mmpc and len(data.names) > MAX_UNRESTRICTED:
         raise InputError(f"Hill climbing without MMPC takes at most {MAX_UNRESTRICTED:,} variables.")
-    if data.gaps:
-        filler = GapFiller(data, settings.ess, settings.seed)
-        filled = filler.refill(())
-        for _ in range(FILL_ROUNDS):
-            filled = filler.refill(_mmhc(data, Problem(filled, settings, knowledge), work).arcs)
+    filled = fill_gaps(
+        data, settings, lambda table: _mmhc(data, Problem(table, settings, knowledge), work).arcs, work
+    )
     problem = Problem(filled, settings, knowledge)
     run = _mmhc(data, problem, work)
     if settings.refine:

@@ -16,9 +16,9 @@ import mmhc_core as mmhc
 from mmhc_core.analysis.bootstrap import bootstrap
 from mmhc_core.data.prepare import apply_recipe
 from mmhc_core.examples import EXAMPLES
-from mmhc_core.files import project_archive
 from mmhc_core.files.networks import Reference
 from mmhc_core.files.project import Project, open_project, project_bytes
+from mmhc_core.files.project import archive as project_archive
 from mmhc_core.structure.refine import RefineLog
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "version-1.mmhc"
@@ -149,7 +149,7 @@ def test_version_1_still_opens():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda saved, _: saved.update(version=2), "newer MMHC Explorer"),
+        (lambda saved, _: saved.update(version=99), "newer MMHC Explorer"),
         (lambda saved, _: saved.update(format="other"), "not a saved project"),
         (lambda saved, _: saved.pop("search"), "'search' is missing"),
         (lambda _, members: members.pop("arrays/0"), "arrays/0 is missing"),

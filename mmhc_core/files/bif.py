@@ -8,7 +8,7 @@ import numpy as np
 
 from mmhc_core import words
 from mmhc_core.errors import InputError
-from mmhc_core.files.declarations import Declarations, probabilities
+from mmhc_core.files.formats.declarations import Declarations, probabilities
 from mmhc_core.files.identifiers import mapping_comments, portable
 from mmhc_core.model.network import Network
 

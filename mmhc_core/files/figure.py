@@ -9,7 +9,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from mmhc_core.files.xml_text import printable
+from mmhc_core.files.formats.xml_text import printable
 from mmhc_core.graph.dag import Arc
 from mmhc_core.views.layout import GRAPHVIZ, LABEL_LENGTH, WHOLE_UP_TO, Layout, layered, node_size
 from mmhc_core.views.palette import EDGES, NODES

@@ -6,7 +6,7 @@ Each arc has the attribute `compelled`, which is false where an equivalent graph
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement
 
-from mmhc_core.files.xml_text import printable, xml_document
+from mmhc_core.files.formats.xml_text import printable, xml_document
 from mmhc_core.graph.dag import Arc
 
 

@@ -7,7 +7,7 @@ from importlib import metadata
 from mmhc_core import words
 from mmhc_core.analysis.bootstrap import Stability
 from mmhc_core.files.project import Project
-from mmhc_core.pipeline import FILL_ROUNDS
+from mmhc_core.model.gaps import how_gaps_were_filled
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.settings import SCORE_NAMES
 
@@ -85,11 +85,7 @@ def _data(run: Run) -> Iterator[str]:
             where = "" if origin.recipe.gaps == "level" else " in some variables"
             yield f"Any missing values{where} were treated as a level of their own."
     if data.gaps:
-        yield (
-            f"Missing values ({words.count(data.gaps, 'cell')}) were assumed to be missing at random, and "
-            f"were imputed in {FILL_ROUNDS} rounds of learning a network and drawing each from its Markov "
-            f"blanket (seed {run.settings.seed})."
-        )
+        yield how_gaps_were_filled(data, run.settings)
 
 
 def _mmpc(run: Run) -> Iterator[str]:

@@ -10,11 +10,11 @@ from mmhc_core import words
 from mmhc_core.data import limits
 from mmhc_core.errors import InputError
 from mmhc_core.files.bif import read_bif
-from mmhc_core.files.edge_lists import Reference, read_edge_list
-from mmhc_core.files.hugin import read_net
+from mmhc_core.files.formats.edge_lists import Reference, read_edge_list
+from mmhc_core.files.formats.hugin import read_net
+from mmhc_core.files.formats.xmlbif import read_xmlbif
 from mmhc_core.files.identifiers import restored
 from mmhc_core.files.xdsl import read_xdsl
-from mmhc_core.files.xmlbif import read_xmlbif
 from mmhc_core.model.network import Network
 
 NETWORK_SUFFIXES = (".bif", ".xdsl", ".xmlbif", ".bifxml", ".xml", ".net")

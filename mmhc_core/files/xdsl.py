@@ -7,9 +7,9 @@ import numpy as np
 
 from mmhc_core import words
 from mmhc_core.errors import InputError
-from mmhc_core.files.declarations import Declarations
+from mmhc_core.files.formats.declarations import Declarations
+from mmhc_core.files.formats.xml_text import parse_xml, printable, xml_document
 from mmhc_core.files.identifiers import mapping_comments, portable
-from mmhc_core.files.xml_text import parse_xml, printable, xml_document
 from mmhc_core.model.network import Network
 
 

@@ -4,17 +4,43 @@ This assumes that values are missing at random. All draws are made in canonical 
 does not depend on the order or the names of rows, columns and levels.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 import numpy as np
 
+from mmhc_core import words
 from mmhc_core.data.dataset import GAP, Dataset
 from mmhc_core.graph.dag import Arc
 from mmhc_core.stats.canonical import canonical
+from mmhc_core.structure.settings import Settings
+from mmhc_core.work import Work
 
 MAX_FAMILY_CELLS = 2**22  # a larger family's table is nearly all prior, and is left out of the draws
 SWEEPS = 3
+FILL_ROUNDS = 4
+
+
+def fill_gaps(
+    data: Dataset, settings: Settings, learn: Callable[[Dataset], Iterable[Arc]], work: Work
+) -> Dataset:
+    """The table with every gap filled. `learn` gives the arcs of a complete table."""
+    if not data.gaps:
+        return data
+    filler = GapFiller(data, settings.ess, settings.seed)
+    filled = filler.refill(())
+    for _ in range(FILL_ROUNDS):
+        filled = filler.refill(learn(filled))
+    return filled
+
+
+def how_gaps_were_filled(data: Dataset, settings: Settings) -> str:
+    """For the methods paragraph."""
+    return (
+        f"Missing values ({words.count(data.gaps, 'cell')}) were assumed to be missing at random, and "
+        f"were imputed in {FILL_ROUNDS} rounds of learning a network and drawing each from its Markov "
+        f"blanket (seed {settings.seed})."
+    )
 
 
 class GapFiller:

@@ -20,6 +20,8 @@ MAX_UNPACKED = 4 * limits.MAX_BYTES
 MAX_DOCUMENT = limits.MAX_BYTES // 2
 _PLAIN_DTYPE = re.compile(r"[<|][biufc]\d\d?|<[Mm]8\[[mun]?s\]")
 
+Json = dict[str, Any]
+
 
 class Unreadable(InputError):
     """A file is refused for a reason other than damage."""

@@ -3,7 +3,7 @@
 import re
 
 from mmhc_core.errors import InputError
-from mmhc_core.files.declarations import Declarations
+from mmhc_core.files.formats.declarations import Declarations
 from mmhc_core.model.network import Network
 
 _STRING = r'"(?:[^"\\]|\\.)*+"'

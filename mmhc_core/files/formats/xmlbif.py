@@ -3,8 +3,8 @@
 from xml.etree.ElementTree import Element
 
 from mmhc_core.errors import InputError
-from mmhc_core.files.declarations import Declarations
-from mmhc_core.files.xml_text import parse_xml
+from mmhc_core.files.formats.declarations import Declarations
+from mmhc_core.files.formats.xml_text import parse_xml
 from mmhc_core.model.network import Network
 
 

@@ -19,7 +19,7 @@ from pandas.api.extensions import ExtensionDtype
 
 from mmhc_core.data.cells import written
 from mmhc_core.data.limits import check_shape
-from mmhc_core.files.project_archive import Reader, Writer, expect, texts, typed
+from mmhc_core.files.project.archive import Reader, Writer, expect, texts, typed
 
 
 class _Kind(NamedTuple):

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mmhc_core.files.project_archive import expect
+from mmhc_core.files.project.archive import expect
 from mmhc_core.graph.dag import Arc, reach
 from mmhc_core.pipeline import MAX_UNRESTRICTED
 from mmhc_core.stats.counts import MAX_DEPTH

@@ -1,0 +1,1 @@
+"""What the network formats share, and the formats that are only read."""

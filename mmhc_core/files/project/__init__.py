@@ -1,0 +1,117 @@
+"""Saved projects: a run with all that it was made from, in one file. See docs/project-format.md.
+
+Opening one learns and prepares nothing, so the stored result stands whatever this release would find.
+"""
+
+import io
+import os
+import zipfile
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from mmhc_core.analysis.bootstrap import Stability
+from mmhc_core.data import limits
+from mmhc_core.errors import InputError, blaming_input
+from mmhc_core.files.formats.edge_lists import Reference
+from mmhc_core.files.project.archive import (
+    DOCUMENT,
+    Json,
+    Reader,
+    Unreadable,
+    Writer,
+    check_amount,
+    finite,
+)
+from mmhc_core.files.project.findings import pack_stability, unpack_reference, unpack_stability
+from mmhc_core.files.project.run import pack_run, unpack_run
+from mmhc_core.files.project.versions import FORMAT, NOT_A_PROJECT, VERSION, current
+from mmhc_core.structure.run import Run, check_run
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    """A run and what was added to it afterwards."""
+
+    run: Run
+    layout: Mapping[str, tuple[float, float]] = field(default_factory=dict, repr=False)  # name → (x, y)
+    stability: Stability | None = None
+    reference: Reference | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        check_run(self.run)
+        with blaming_input("layout must give each name a finite x and y, such as {'A': (0, 1.5)}"):
+            layout = {str(name): (finite(float(x)), finite(float(y))) for name, (x, y) in self.layout.items()}
+        object.__setattr__(self, "layout", layout)
+        if self.stability and not self.stability.edges[["from", "to"]].isin(self.run.data.names).all(
+            axis=None
+        ):
+            raise InputError("The stability results name variables that the run lacks. Resample this run.")
+
+
+def project_bytes(project: Project) -> bytes:
+    """The content of a .mmhc file.
+
+    >>> import pandas as pd
+    >>> from mmhc_core import learn
+    >>> project_bytes(Project(learn(pd.DataFrame({"A": [0, 1] * 20, "B": [1, 0] * 20}))))[:2]
+    b'PK'
+    """
+    writer = Writer()
+    return writer.finish(
+        {
+            "format": FORMAT,
+            "version": VERSION,
+            **pack_run(project.run, writer),
+            "layout": project.layout,
+            "stability": project.stability and pack_stability(project.stability),
+            "reference": project.reference and asdict(project.reference),
+        }
+    )
+
+
+def open_project(source: str | os.PathLike[str] | bytes) -> Project:
+    """The project in a .mmhc file, given its path or its content.
+
+    >>> import pandas as pd
+    >>> from mmhc_core import learn
+    >>> run = learn(pd.DataFrame({"A": [0, 1] * 20, "B": [1, 0] * 20}), require=[("B", "A")])
+    >>> project = open_project(project_bytes(Project(run, {"A": (0, 1)})))
+    >>> project.run.arcs, project.layout
+    ((('B', 'A'),), {'A': (0.0, 1.0)})
+    """
+    content = _content(source)
+    if not content.startswith(b"PK"):
+        raise InputError(NOT_A_PROJECT)
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if DOCUMENT not in archive.namelist():
+                raise Unreadable(NOT_A_PROJECT)
+            reader = Reader(archive)
+            return _unpack(current(reader.document()), reader)
+    except (Unreadable, MemoryError):
+        raise
+    except Exception as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).partition("\n")[0][:200]
+        raise InputError(
+            f"The project is damaged: {cause.rstrip('.') or 'it ends too soon'}. Open another copy, or learn "
+            "from the table again."
+        ) from error
+
+
+def _content(source: str | os.PathLike[str] | bytes) -> bytes:
+    if isinstance(source, bytes | bytearray | memoryview):
+        check_amount(len(source), limits.MAX_BYTES, "it is")
+        return bytes(source)
+    with blaming_input(f"The project {source} cannot be opened"):
+        check_amount(Path(source).stat().st_size, limits.MAX_BYTES, "it is")
+        return Path(source).read_bytes()
+
+
+def _unpack(saved: Json, reader: Reader) -> Project:
+    return Project(
+        unpack_run(saved, reader),
+        saved["layout"],
+        None if saved["stability"] is None else unpack_stability(saved["stability"]),
+        None if saved["reference"] is None else unpack_reference(saved["reference"]),
+    )
