@@ -6,11 +6,13 @@ import time
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from mmhc_core.analysis.bootstrap import OPTIONS as BOOTSTRAP_RULES
 from mmhc_core.analysis.bootstrap import bootstrap
+from mmhc_core.data.prepare import prepare
 from mmhc_core.data.read import DETECT, ReadOptions, read_table
+from mmhc_core.data.recipe import Gaps, Numbers
 from mmhc_core.errors import InputError
 from mmhc_core.files.export import arcs_csv, check_target, export, write_atomically
 from mmhc_core.files.project import Project, open_project
@@ -32,6 +34,17 @@ READING: dict[str, dict[str, Any]] = {
     "skip_footer": {"help": "rows under the table", "type": int},
     "header": {"help": "whether the first row holds names", "action": argparse.BooleanOptionalAction},
     "na_is_missing": {"help": "whether NA among words is a gap", "action": argparse.BooleanOptionalAction},
+}
+PREPARING: dict[str, dict[str, Any]] = {
+    "numbers": {
+        "help": "keep numbers as they are (the default), or cut them into bins",
+        "choices": get_args(Numbers),
+    },
+    "bins": {"help": "cut numbers into this many bins", "type": int, "metavar": "N"},
+    "gaps": {
+        "help": "fill missing cells (the default), make them a level, or drop their rows",
+        "choices": get_args(Gaps),
+    },
 }
 
 
@@ -87,6 +100,9 @@ def add_to(parser: argparse.ArgumentParser) -> None:
         settings.add_argument(
             "--tier", dest="tiers", nargs="+", action="append", metavar="NAME", help="earliest first"
         )
+        preparing = command.add_argument_group("preparing the table")
+        for option, how in PREPARING.items():
+            preparing.add_argument(_flag(option), **how)
         reading = command.add_argument_group("reading, where detection is wrong")
         for option in asdict(DETECT):
             reading.add_argument(_flag(option), **READING[option])
@@ -119,16 +135,16 @@ def _project(arguments: Mapping[str, Any]) -> tuple[Project, Loader]:
     options = _given(arguments, LEARN_RULES) | chosen("preset", "require", "forbid", "tiers")
     if arguments["file"].suffix.lower() == ".mmhc":
         resampling = BOOTSTRAP_RULES if arguments["command"] == "bootstrap" else {}
-        if options.keys() - resampling.keys() or chosen(*READING):
+        if options.keys() - resampling.keys() or chosen(*READING, *PREPARING):
             raise InputError(
                 "A saved project keeps its own settings. Leave them out, or change them in the app."
             )
         return open_project(arguments["file"]), Loader.of_project(str(arguments["file"]))
-    frame = read_table(arguments["file"], **chosen(*READING))
+    data = prepare(read_table(arguments["file"], **chosen(*READING)), **chosen(*PREPARING))
     settings = preset_named(options.get("preset", "default")).changed(**_given(arguments, RULES))
     if not is_compiled(settings):
         say(COMPILING)
-    run = learn(frame, threads=arguments["threads"], progress=_Reporter(), **options)
+    run = learn(data, threads=arguments["threads"], progress=_Reporter(), **options)
     for note in run.data.notes:
         say(note)
     return Project(run), Loader.of_file(str(arguments["file"]), ReadOptions(**chosen(*READING)))

@@ -26,8 +26,8 @@ def beside_a_coin(values):
 
 
 def one(values, **choices):
-    """The levels of a column, and its cells."""
-    data = prepare(beside_a_coin(values), columns={"x": Column(**choices)})
+    """The levels of a column, and its cells, where numbers are binned."""
+    data = prepare(beside_a_coin(values), columns={"x": Column(**choices)}, numbers="bins")
     return data.levels[data.number("x")], [None if pd.isna(cell) else cell for cell in data.frame["x"]]
 
 

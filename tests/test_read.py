@@ -216,7 +216,7 @@ def test_value_labels_keep_the_order_of_their_codes(tmp_path, suffix, write):
     frame = pd.DataFrame({"mood": [3, 1, 2, 1] * 10, "age": [99, *np.arange(39) * 3 + 100]})
     labels = {"mood": {1: "sad", 2: "flat", 3: "glad", 9: "unused"}, "age": {99: "refused"}}
     write(frame, tmp_path / f"t{suffix}", variable_value_labels=labels)
-    mood, age = prepare(read_table(tmp_path / f"t{suffix}")).levels
+    mood, age = prepare(read_table(tmp_path / f"t{suffix}"), numbers="bins").levels
     assert mood == ("sad", "flat", "glad")
     assert (len(age), age[-1]) == (4, "refused")
 

@@ -5,6 +5,7 @@ then settle the tie by name. Under these aliases it falls back on the whole tabl
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -34,16 +35,18 @@ class Aliases:
         self.knowledge = Knowledge(require, forbid, tiers, knowledge.max_parents)  # type: ignore[arg-type]
 
     def hide(self, data: Dataset) -> Dataset:
-        """A table of the same variables, under the aliases. Bins that were cut anew keep their order."""
-        codes, levels = np.empty_like(data.codes), []
-        for place, number in enumerate(data.numbers(self.names)):
-            own, ranked = data.levels[number], self._levels[self.names[place]]
-            recoded = np.arange(GAP + 1, dtype=np.uint8)
-            if set(own) == set(ranked):
+        """A table of the same variables, under the aliases. Scales, ranges and new bins keep their order."""
+        data = data.select(data.numbers(self.names))
+        codes = np.empty_like(data.codes)
+        for place, (name, own) in enumerate(zip(self.names, data.levels, strict=True)):
+            ranked, recoded = self._levels[name], np.arange(GAP + 1, dtype=np.uint8)
+            if set(own) == set(ranked) and data.kinds[place] != "number":
+                scale = own[: data.points[place]]
+                ranked = [*scale, *(level for level in ranked if level not in scale)]
                 recoded[: len(own)] = [ranked.index(level) for level in own]
-            codes[place] = recoded.take(data.codes[number])
-            levels.append(_LEVELS[: len(own)])
-        return Dataset(tuple(self._alias.values()), tuple(levels), codes)
+            codes[place] = recoded.take(data.codes[place])
+        levels = tuple(_LEVELS[: len(own)] for own in data.levels)
+        return replace(data, names=tuple(self._alias.values()), levels=levels, codes=codes)
 
     def reveal(self, arc: Iterable[str]) -> Arc:
         parent, child = (self.names[int(alias)] for alias in arc)

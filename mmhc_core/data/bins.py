@@ -33,6 +33,21 @@ def quantile_cuts(ascending: np.ndarray, bins: int) -> tuple[float, ...]:
     return tuple(cuts)
 
 
+def rounded_cuts(ascending: np.ndarray, cuts: Sequence[float]) -> tuple[float, ...]:
+    """Cut points with fewer digits. None moves past more than a fifth of the rows of a bin beside it.
+
+    >>> rounded_cuts(np.arange(1000) / 7, [47.6, 95.2])
+    (50.0, 100.0)
+    """
+    starts = np.searchsorted(ascending, cuts)
+    sizes = np.diff([0, *starts, len(ascending)])
+    rounded = []
+    for cut, start, slack in zip(cuts, starts, np.minimum(sizes[:-1], sizes[1:]) // 5, strict=True):
+        below, at = float(ascending[start - slack - 1]), float(ascending[start + slack])
+        rounded.append(0.0 if below < 0 <= at else _roundest(below, at, cut))
+    return tuple(rounded)
+
+
 def width_cuts(ascending: np.ndarray, bins: int) -> tuple[float, ...]:
     """Cut points evenly spaced between the smallest and the largest number."""
     finite = ascending[np.isfinite(ascending)]
@@ -72,7 +87,8 @@ def number_label(number: float, date: bool) -> str:
     return str(np.datetime_as_string(moment, "auto")).replace("T", " ")
 
 
-def _roundest(below: float, at: float) -> float:
-    """The number with the fewest digits that is over `below` and at most `at`."""
-    shorter = (float(f"{near:.{digits}g}") for digits in range(1, 16) for near in (at, (below + at) / 2))
+def _roundest(below: float, at: float, best: float | None = None) -> float:
+    """The number with the fewest digits that is over `below` and at most `at`, if possible near `best`."""
+    nears = (at if best is None else best, (below + at) / 2)
+    shorter = (float(f"{near:.{digits}g}") for digits in range(1, 16) for near in nears)
     return next((cut for cut in shorter if below < cut <= at), at)

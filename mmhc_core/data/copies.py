@@ -1,6 +1,7 @@
 """Finding variables that are one-to-one copies: the same column under other level names."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -25,6 +26,26 @@ def find_copies(codes: np.ndarray) -> list[list[int]]:
     for numbers in alike.values():
         for number in numbers if len(numbers) > 1 else ():
             same[_relabelled(codes[number])].append(number)
+    return [numbers for numbers in same.values() if len(numbers) > 1]
+
+
+def find_number_copies(values: Sequence[np.ndarray | None]) -> list[list[int]]:
+    """Groups of numbers that put the rows in the same order or its reverse, as other units do.
+
+    >>> celsius = np.array([3.0, 1, 2, 9])
+    >>> find_number_copies([celsius, None, np.array([5.0, 1, 6, 9]), 32 + 1.8 * celsius, -celsius])
+    [[0, 3, 4]]
+    """
+    alike = defaultdict(list)
+    for number, column in enumerate(values):
+        if column is not None:
+            steps = column[1:] > column[:-1], column[1:] < column[:-1]
+            alike[frozenset(hash(np.packbits(each).tobytes()) for each in steps)].append((number, column))
+    same = defaultdict(list)
+    for group in alike.values():
+        for number, column in group if len(group) > 1 else ():
+            ranks = (np.unique(each, return_inverse=True)[1] for each in (column, -column))
+            same[frozenset(hash(each.tobytes()) for each in ranks)].append(number)
     return [numbers for numbers in same.values() if len(numbers) > 1]
 
 

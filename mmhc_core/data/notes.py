@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from mmhc_core import words
 from mmhc_core.data.cells import written
-from mmhc_core.data.copies import find_copies
+from mmhc_core.data.copies import find_copies, find_number_copies
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.data.recipe import ColumnReport, Origin
 
@@ -49,7 +49,10 @@ def data_notes(data: Dataset) -> Iterator[str]:
             f"{words.count(data.gaps, 'missing cell')} ({words.number(100 * data.gaps / data.codes.size)}%) "
             "will be filled from the network. This assumes that values are missing at random."
         )
-    groups = find_copies(data.codes)
+    levelled = [number for number, kind in enumerate(data.kinds) if kind != "number"]
+    codes = data.codes if len(levelled) == len(data.names) else data.codes[levelled]
+    groups = [[levelled[each] for each in group] for group in find_copies(codes)]
+    groups += find_number_copies(data.values)
     for group in groups[:MOST_COPIES]:
         yield (
             f"{words.listing(data.named(group))} are one-to-one copies of each other. They are kept, but the "
@@ -62,7 +65,9 @@ def data_notes(data: Dataset) -> Iterator[str]:
 
 def _few_rows(data: Dataset) -> Iterator[str]:
     """Warn unless the rows fill the table of the widest pair, and that of a typical pair given a third."""
-    sizes = sorted(map(len, data.levels))
+    sizes = sorted(
+        len(levels) for levels, kind in zip(data.levels, data.kinds, strict=True) if kind == "category"
+    )
     if len(sizes) < 2:
         return
     needed = ROWS_PER_CELL * max(sizes[-1] * sizes[-2], sizes[len(sizes) // 2] ** min(len(sizes), 3))

@@ -34,6 +34,7 @@ def overview(data: Dataset) -> pd.DataFrame:
             counts = np.bincount(codes[::step], minlength=GAP)[: len(levels)]
             gaps = int(np.count_nonzero(codes == GAP)) if data.gaps else 0
             status = words.count(len(levels), "bin" if report.binned else "level")
+            status = {"category": status, "ordered": f"{status}, ordered", "number": "Number"}[report.kind]
         else:
             array = arrays[report.source]
             codes, texts = factorize(array[:: max(1, len(array) // SAMPLED_LEFT_OUT)])

@@ -10,12 +10,12 @@ import pandas as pd
 
 from mmhc_core import words
 from mmhc_core.data.dataset import GAP, Dataset
-from mmhc_core.data.limits import check_levels, check_shape
+from mmhc_core.data.limits import MAX_LEVELS, check_levels, check_shape
 from mmhc_core.data.notes import code_notes, column_notes, data_notes
-from mmhc_core.data.recipe import Column, ColumnReport, Gaps, Origin, Recipe
-from mmhc_core.data.screening import uninformative
-from mmhc_core.data.values import exact_levels
-from mmhc_core.data.variable import make_variable
+from mmhc_core.data.recipe import Column, ColumnReport, Gaps, Numbers, Origin, Recipe
+from mmhc_core.data.screening import likely_codes, uninformative
+from mmhc_core.data.values import exact_levels, values_of
+from mmhc_core.data.variable import Variable, is_measured, make_variable, number_variable
 from mmhc_core.errors import InputError
 from mmhc_core.work import by_column
 
@@ -26,11 +26,13 @@ def prepare(
     columns: Mapping[str, Column] | None = None,
     bins: int | None = None,
     gaps: Gaps = "fill",
+    numbers: Numbers | None = None,
 ) -> Dataset:
-    """Make every column categorical, or leave it out, and say in `.notes` what was done.
+    """Make each column a category, an ordered answer or a number, or leave it out. `.notes` says how.
 
-    `columns` holds the choices for single columns. `bins` is for the numbers that have none; by default it
-    grows with the rows. `gaps` is "fill" (from the network, when it is learned), "level" or "drop".
+    `columns` holds the choices for single columns. `numbers="bins"` cuts numbers into bins and makes every
+    variable a category. So does `bins`, their number, which by default grows with the rows. `gaps` is "fill"
+    (from the network, when it is learned), "level" or "drop".
 
     >>> frame = pd.DataFrame({"Id": range(60), "Age": [9, 30, 70] * 20, "Smoker": ["no", "yes", " Yes"] * 20})
     >>> data = prepare(frame, columns={"Age": Column(cuts=[18], labels=["child", "adult"])})
@@ -39,10 +41,10 @@ def prepare(
     >>> data.notes[0]
     'Left out Id: an identifier.'
     """
-    recipe = Recipe({} if columns is None else columns, bins, gaps)
+    recipe = Recipe({} if columns is None else columns, bins, gaps, numbers)
     if not isinstance(frame, Dataset):
         return apply_recipe(frame, recipe)
-    if recipe == Recipe():
+    if recipe == Recipe() and numbers is None:
         return frame
     if frame.origin is None:
         return apply_recipe(frame.frame, recipe)
@@ -69,8 +71,13 @@ def prepare_split(
     return (_complete_rows(train), _complete_rows(test)) if recipe.gaps == "drop" else (train, test)
 
 
-def as_dataset(data: Dataset | pd.DataFrame, names: Iterable[str] | None = None) -> Dataset:
+def as_dataset(
+    data: Dataset | pd.DataFrame, names: Iterable[str] | None = None, *, numbers: bool = False
+) -> Dataset:
     """Complete columns exactly as they are: every different value is a level.
+
+    With `numbers`, a column of measurements is a number instead: one of floats with many different values,
+    or one of whole numbers with more than there may be levels.
 
     >>> as_dataset(pd.DataFrame({"A": [2.0, 10.0], "B": ["a", "A"], "C": [None, 1]}), ["B", "A"]).levels
     (('2', '10'), ('A', 'a'))
@@ -83,18 +90,48 @@ def as_dataset(data: Dataset | pd.DataFrame, names: Iterable[str] | None = None)
         _check_known(wanted, arrays)
         arrays = {name: array for name, array in arrays.items() if name in wanted}
     check_shape(len(data), len(arrays))
-    levels, codes = [], np.empty((len(arrays), len(data)), np.uint8)
-    for number, (name, array) in enumerate(arrays.items()):
-        texts, column = exact_levels(array)
-        check_levels(name, len(texts))
-        if column.min() < 0:
-            raise InputError(
-                f"{name!r} has {words.count(int((column < 0).sum()), 'missing cell')}. Drop those rows, "
-                "or use prepare(frame, gaps='level') or prepare(frame, gaps='drop')."
-            )
-        levels.append(texts)
-        codes[number] = column
-    return Dataset(tuple(arrays), tuple(levels), codes)
+    variables = [_exact_variable(name, array, numbers) for name, array in arrays.items()]
+    return _assembled(tuple(arrays), variables, np.array([each.codes for each in variables], np.uint8))
+
+
+def _exact_variable(name: str, array: Any, numbers: bool) -> Variable:
+    variable = None
+    if numbers and array.dtype.kind in "iuf":
+        values = values_of(array, Column())
+        if is_measured(values) if array.dtype.kind == "f" else len(values.distinct) > MAX_LEVELS:
+            variable = number_variable(name, values)
+    variable = variable or Variable(*exact_levels(array))
+    check_levels(name, len(variable.levels))
+    if variable.codes.min() < 0:
+        raise InputError(
+            f"{name!r} has {words.count(int((variable.codes < 0).sum()), 'missing cell')}. Drop those rows, "
+            "or use prepare(frame, gaps='level') or prepare(frame, gaps='drop')."
+        )
+    return variable._replace(codes=variable.codes.astype(np.uint8))
+
+
+def _assembled(names: tuple[str, ...], variables: list[Variable], codes: np.ndarray, **rest: Any) -> Dataset:
+    return Dataset(
+        names,
+        tuple(each.levels for each in variables),
+        codes,
+        kinds=tuple(each.kind for each in variables),
+        values=tuple(each.values for each in variables),
+        cuts=tuple(each.cuts or () if each.kind == "number" else () for each in variables),
+        points=tuple(each.points for each in variables),
+        **rest,
+    )
+
+
+def suspects_of(origin: Origin) -> dict[str, tuple[float, ...]]:
+    """The likely missing codes of a table that was prepared earlier, as a saved project's was."""
+    arrays = columns_of(origin.table)
+    found = {
+        each.source: likely_codes(values_of(arrays[each.source], origin.recipe.column(each.source)))
+        for each in origin.columns
+        if each.included
+    }
+    return {source: codes for source, codes in found.items() if codes}
 
 
 def columns_of(frame: pd.DataFrame) -> dict[str, Any]:
@@ -109,8 +146,14 @@ def columns_of(frame: pd.DataFrame) -> dict[str, Any]:
         )
     names = [str(name) for name in frame.columns.tolist()]
     _check_distinct(names)
-    # Making a Series of each column would take longer than preparing it does.
-    return dict(zip(names, frame._iter_column_arrays(), strict=True))
+    if frame.attrs:  # each column would get a deep copy of them
+        frame = frame.copy(deep=False)
+        frame.attrs = {}
+    arrays = (column.array for _, column in frame.items())
+    return {
+        name: np.asarray(array) if type(array) is pd.arrays.NumpyExtensionArray else array
+        for name, array in zip(names, arrays, strict=True)
+    }
 
 
 def _encode(
@@ -136,8 +179,10 @@ def _encode(
         column, reason = recipe.column(source), variable.reason or reasons.get(number, "")
         if (column.include or source in staying) and not variable.reason:
             reason = "empty" if reason == "empty" else ""
-        name, cuts = column.rename or source, variable.cuts
-        reports.append(ColumnReport(source, name, not reason, reason, cuts is not None, cuts or ()))
+        name, binned = column.rename or source, variable.cuts is not None and variable.kind != "number"
+        reports.append(
+            ColumnReport(source, name, not reason, reason, binned, variable.cuts or (), variable.kind)
+        )
     kept = [number for number, report in enumerate(reports) if report.included]
     from_reading = frame.attrs.get("notes")
     notes = [*(from_reading if isinstance(from_reading, tuple) else ()), *column_notes(reports)]
@@ -149,12 +194,12 @@ def _encode(
     origin = Origin(frame.copy(deep=False), recipe, tuple(reports), suspects)
     names = tuple(reports[number].name for number in kept)
     _check_distinct(names)
-    return Dataset(
+    return _assembled(
         names,
-        tuple(variables[number].levels for number in kept),
+        [variables[number] for number in kept],
         codes if len(kept) == len(codes) else codes[kept],
-        (*notes, *code_notes(origin), *(note for number in kept for note in variables[number].notes)),
-        origin,
+        notes=(*notes, *code_notes(origin), *(note for number in kept for note in variables[number].notes)),
+        origin=origin,
     )
 
 

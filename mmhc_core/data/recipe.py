@@ -10,10 +10,13 @@ from typing import Any, Literal, NamedTuple, get_args
 import pandas as pd
 
 from mmhc_core import words
+from mmhc_core.data.cells import written
+from mmhc_core.data.dataset import Kind
 from mmhc_core.data.limits import MAX_LEVELS
 from mmhc_core.errors import InputError, blaming_input
 
 Gaps = Literal["fill", "level", "drop"]
+Numbers = Literal["keep", "bins"]
 Method = Literal["quantile", "width"]
 
 
@@ -27,6 +30,8 @@ class Column:
 
     include: bool | None = None
     rename: str | None = None
+    kind: Kind | None = None
+    order: tuple[str, ...] = ()  # the levels on the scale, lowest first; the others lie outside it
     merge: Mapping[str, str] = field(default_factory=dict)  # level → new name; equal names are one level
     missing: tuple[str | float, ...] = ()  # values that stand for a gap
     bins: int | None = None
@@ -47,6 +52,7 @@ class Column:
         object.__setattr__(self, "missing", tuple(map(_plain, _several(self.missing))))
         object.__setattr__(self, "cuts", tuple(map(_plain, _several(self.cuts))))
         object.__setattr__(self, "labels", tuple(map(str, _several(self.labels))))
+        object.__setattr__(self, "order", tuple(dict.fromkeys(map(written, _several(self.order)))))
         object.__setattr__(self, "bins", _checked_bins(self.bins))
         object.__setattr__(self, "pool", _plain(self.pool))
         if self.include not in (None, True, False):
@@ -57,6 +63,12 @@ class Column:
             raise InputError(f"pool must be a number of rows, 0 or more, not {self.pool!r}.")
         _check_choice("method", self.method, Method)
         self._check_binning()
+        if self.kind is not None:
+            _check_choice("kind", self.kind, Kind)
+        if self.kind == "number" and replace(self, kind=None, order=()).asks_for_levels:
+            raise InputError(
+                "A number has no levels to merge, pool or give to its gaps. Choose another kind."
+            )
 
     def _check_binning(self) -> None:
         if any(isinstance(cut, str) for cut in self.cuts) or any(a >= b for a, b in pairwise(self.cuts)):
@@ -71,6 +83,14 @@ class Column:
     @property
     def asks_for_bins(self) -> bool:
         return bool(self.bins or self.cuts or self.labels or self.method != "quantile")
+
+    @property
+    def asks_for_levels(self) -> bool:
+        return bool(self.categories or self.merge or self.pool or self.order or self.gaps_as_level)
+
+    @property
+    def needs_numbers(self) -> bool:
+        return self.asks_for_bins or self.kind == "number"
 
     def choices(self) -> dict[str, Any]:
         """The fields that differ from their defaults."""
@@ -93,6 +113,7 @@ class Recipe:
     columns: Mapping[str, Column] = field(default_factory=dict)
     bins: int | None = None
     gaps: Gaps = "fill"
+    numbers: Numbers | None = None  # None becomes "bins" if `bins` is given, and otherwise "keep"
 
     def __post_init__(self) -> None:
         if not isinstance(self.columns, Mapping) or not all(
@@ -101,7 +122,18 @@ class Recipe:
             raise InputError("columns must give a Column for each name, such as {'Age': Column(bins=4)}.")
         object.__setattr__(self, "columns", {str(name): column for name, column in self.columns.items()})
         object.__setattr__(self, "bins", _checked_bins(self.bins))
+        object.__setattr__(self, "numbers", self.numbers or ("bins" if self.bins else "keep"))
         _check_choice("gaps", self.gaps, Gaps)
+        _check_choice("numbers", self.numbers, Numbers)
+
+    def choices(self) -> dict[str, Any]:
+        """The keywords of `prepare`, other than `columns`, that give this recipe.
+
+        >>> Recipe(bins=4).choices(), Recipe(numbers="bins").choices()
+        ({'bins': 4}, {'numbers': 'bins'})
+        """
+        implied = vars(Recipe(bins=self.bins)) | {"bins": None, "columns": self.columns}
+        return {name: value for name, value in vars(self).items() if value != implied[name]}
 
     def column(self, source: str) -> Column:
         return self.columns.get(source, AUTOMATIC)
@@ -116,7 +148,7 @@ class Recipe:
             source: {name: list(v) if isinstance(v, tuple) else v for name, v in column.choices().items()}
             for source, column in self.columns.items()
         }
-        return {"columns": columns, "bins": self.bins, "gaps": self.gaps}
+        return vars(self) | {"columns": columns}
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> "Recipe":
@@ -133,7 +165,8 @@ class ColumnReport(NamedTuple):
     included: bool = True
     reason: str = ""  # why it was left out
     binned: bool = False
-    cuts: tuple[float, ...] = ()
+    cuts: tuple[float, ...] = ()  # of its bins, or of a number's ranges
+    kind: Kind = "category"
 
 
 @dataclass(frozen=True, eq=False)

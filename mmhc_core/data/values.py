@@ -30,6 +30,7 @@ class Values:
     codes: np.ndarray | None = None  # by row, the position in `texts`; -1 where there is none
     dates: bool = False  # if so, numbers are seconds since 1970
     respelled: tuple[str, ...] = ()  # texts that stand for several spellings
+    ordered: bool | None = None  # whether the texts are in order, if their dtype says so
 
     @cached_property
     def ascending(self) -> np.ndarray:
@@ -48,9 +49,10 @@ class Values:
 def values_of(array: Any, column: Column) -> Values:
     """Read a pandas or numpy array."""
     if isinstance(array, pd.Categorical):
-        values = Values(texts=levels_of(array), codes=array.codes)
-        if column.asks_for_bins:
-            values = _from_texts(pa.array(values.texts, pa.string()), array.codes, column)
+        values = Values(texts=levels_of(array), codes=array.codes, ordered=bool(array.ordered))
+        if column.needs_numbers:
+            parsed = _from_texts(pa.array(values.texts, pa.string()), array.codes, column)
+            values = values if parsed.numbers is None else parsed
     elif array.dtype.kind in "iuf":
         numbers = pd.Series(array, copy=False).to_numpy(np.float64, na_value=np.nan)
         if array.dtype.kind == "f" and array.dtype.itemsize < 8:
@@ -73,7 +75,7 @@ def values_of(array: Any, column: Column) -> Values:
 
 def levels_of(array: pd.Categorical) -> tuple[str, ...]:
     """The categories as texts."""
-    categories = array.categories._values
+    categories = array.categories.array
     if isinstance(categories, pd.arrays.ArrowStringArray):
         return tuple(categories.__arrow_array__().to_pylist())
     texts = tuple(map(cells.written, categories))
@@ -127,7 +129,7 @@ def _from_texts(uniques: pa.Array, codes: np.ndarray, column: Column) -> Values:
     numbers, gaps = cells.to_numbers(trimmed), cells.is_gap(trimmed)
     numeric = ~np.isnan(numbers)
     others = ~numeric & ~gaps
-    if numeric.any() and (column.asks_for_bins or not others.any() or mostly_numbers(numeric, others)):
+    if numeric.any() and (column.needs_numbers or not others.any() or mostly_numbers(numeric, others)):
         by_row = np.append(numbers, np.nan).take(codes)
         if not others.any():
             return Values(by_row)

@@ -1,5 +1,6 @@
-"""From one column and the choices about it to the levels and codes of a variable."""
+"""From one column and the choices about it to a variable: its kind, levels, codes and values."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,7 +8,9 @@ import pandas as pd
 
 from mmhc_core import words
 from mmhc_core.data import bins
+from mmhc_core.data.dataset import Kind
 from mmhc_core.data.limits import check_levels
+from mmhc_core.data.order import is_no_answer, on_scale
 from mmhc_core.data.recipe import AUTOMATIC, Column, Recipe
 from mmhc_core.data.screening import likely_codes, plainly_categories, unsuited
 from mmhc_core.data.values import FEW, Values, levels_of, regroup, tally, values_of
@@ -16,40 +19,175 @@ from mmhc_core.errors import InputError
 POOLED = "Other"
 MISSING = "(missing)"
 BY_CHOICE = "by choice"
+SCALE_POINTS = 4  # with fewer, a table costs hardly more than a slope
+DECLARED_POINTS = 3  # the same for an ordered pandas categorical
+STRAY_SHARE = 0.05  # text in more of a measurement's rows than this says something
+YEAR = 31_556_952  # seconds
+_BOUND = re.compile(r"(?:[<>]=?|[≤≥]) ?(-?\d*\.?\d+)|(\d*\.?\d+) ?\+")
 
 
 class Variable(NamedTuple):
     levels: tuple[str, ...] = ()
     codes: Any = None  # by row, -1 for a gap
     reason: str = ""  # why the column is left out
-    cuts: tuple[float, ...] | None = None  # None unless binned
+    cuts: tuple[float, ...] | None = None  # None unless it has bins or ranges
     notes: tuple[str, ...] = ()
     suspects: tuple[float, ...] = ()  # numbers that look like codes for a missing value
+    kind: Kind = "category"
+    values: np.ndarray | None = None
+    points: int = 0  # the leading levels that lie on a scale
 
 
 def make_variable(source: str, array: Any, recipe: Recipe, fit_rows: np.ndarray | None = None) -> Variable:
     """Prepare one column. Cut points are fitted on `fit_rows`, or else on all rows."""
-    column = recipe.column(source)
-    if column is AUTOMATIC and isinstance(array, pd.Categorical) and recipe.gaps != "level":
+    column, categorical = recipe.column(source), isinstance(array, pd.Categorical)
+    if column is AUTOMATIC and categorical and not array.ordered and recipe.gaps != "level":
         levels = levels_of(array)
         if plainly_categories(len(levels), len(array)):
             return Variable(levels, array.codes)
     if column.include is not None and not column.include:
         return Variable(reason=BY_CHOICE)
     values = values_of(array, column)
-    wanted = column.include or column.pool or column.merge or column.asks_for_bins
+    wanted = column.include or column.kind or column.pool or column.merge or column.asks_for_bins
     if not wanted and (why := unsuited(values)):
         return Variable(reason=why)
     name = column.rename or source
+    if column.kind == "number" or _is_number(values, column, recipe):
+        variable = number_variable(name, values, column, recipe.bins, fit_rows)
+    else:
+        variable = _with_levels(name, values, column, recipe, fit_rows)
+    return variable._replace(codes=variable.codes.astype(np.uint8), suspects=likely_codes(values))
+
+
+def is_measured(values: Values) -> bool:
+    """Whether there are many different numbers, or a few fractions that hardly repeat."""
+    distinct = values.distinct[np.isfinite(values.distinct)] if len(values.distinct) <= FEW else ()
+    return _has_many(values) or (2 < len(distinct) > len(values.ascending) / 2 and any(np.mod(distinct, 1)))
+
+
+def _has_many(values: Values) -> bool:
+    distinct = len(values.distinct)
+    return distinct > FEW or FEW // 2 < distinct > len(values.ascending) / 2
+
+
+def _is_number(values: Values, column: Column, recipe: Recipe) -> bool:
+    """Whether a column stays a number: it is measured, and nothing about it calls for levels."""
+    if recipe.numbers == "bins" or column.kind or column.asks_for_levels or column.asks_for_bins:
+        return False
+    if values.numbers is None or values.dates or not is_measured(values):
+        return False
+    telling = [not (is_no_answer(text) or _BOUND.fullmatch(text)) for text in values.texts]
+    if values.codes is not None and tally(values.codes, len(telling)) @ telling > STRAY_SHARE * len(
+        values.numbers
+    ):
+        return False
+    return recipe.gaps != "level" or len(values.ascending) == len(values.numbers)
+
+
+def number_variable(
+    name: str,
+    values: Values,
+    column: Column = AUTOMATIC,
+    ranges: int | None = None,
+    fit_rows: np.ndarray | None = None,
+) -> Variable:
+    """A number, whose levels are ranges."""
+    values, notes = _scored(name, values, column) if values.numbers is None else _finite(name, values)
+    assert values.numbers is not None
+    fitted = values if fit_rows is None else Values(values.numbers[fit_rows])
+    cuts = _cuts(fitted, column, ranges, dates=False)
+    if not column.cuts and column.method == "quantile":
+        cuts = bins.rounded_cuts(fitted.ascending, cuts)
+    levels, codes = tuple(_labels(name, cuts, column, dates=False)), bins.assign(values.numbers, cuts)
+    check_levels(name, len(levels))
+    return Variable(levels, codes, cuts=cuts, notes=notes, kind="number", values=values.numbers)
+
+
+def _scored(name: str, values: Values, column: Column) -> tuple[Values, tuple[str, ...]]:
+    """A scale of words as 1, 2, 3 and so on."""
+    scale = _scale(name, Variable(values.texts, points=_points(values)), column)
+    if not scale:
+        raise InputError(
+            f"{name!r} holds no numbers, and no scale to count along. Put its levels in order first."
+        )
+    scores = [scale.index(text) + 1.0 if text in scale else np.nan for text in values.texts]
+    outside = words.listing(text for text in values.texts if text not in scale)
+    note = f"{name}: scored from 1 for {scale[0]} to {len(scale)} for {scale[-1]}"
+    return Values(np.array([*scores, np.nan])[values.codes]), (
+        note + (f", with gaps for {outside}." if outside else "."),
+    )
+
+
+def _finite(name: str, values: Values) -> tuple[Values, tuple[str, ...]]:
+    """The numbers alone. An infinity, or a bound such as <5, keeps its place in the order."""
+    numbers, notes = values.numbers, []
+    assert numbers is not None
+    if values.dates:
+        values = Values(1970 + numbers / YEAR)
+        notes.append(f"{name}: the dates are counted in years.")
+    elif values.texts:
+        bounds = {
+            text: float(found[1] or found[2]) for text in values.texts if (found := _BOUND.fullmatch(text))
+        }
+        if bounds:
+            notes.append(f"{name}: read {words.listing(bounds)} as the bound itself.")
+        if strays := [text for text in values.texts if text not in bounds]:
+            notes.append(f"{name}: read the text among its numbers as missing: {words.listing(strays)}.")
+        by_code = np.array([*(bounds.get(text, np.nan) for text in values.texts), np.nan])
+        values = Values(np.fmax(numbers, by_code[values.codes]))
+    if np.isinf(values.distinct[:1]).any() or np.isinf(values.distinct[-1:]).any():
+        finite = values.distinct[np.isfinite(values.distinct)]
+        ends = finite[[0, -1]] if len(finite) else (np.nan, np.nan)
+        values = Values(np.clip(np.asarray(values.numbers), *ends))
+        notes.append(f"{name}: read each infinity as the nearest of its finite values.")
+    return values, tuple(notes)
+
+
+def _with_levels(
+    name: str, values: Values, column: Column, recipe: Recipe, fit_rows: np.ndarray | None
+) -> Variable:
+    """A category or an ordered answer."""
     variable = plain_variable(name, values, column, recipe.bins, fit_rows)
     variable = _pooled(name, _merged(name, variable, column), column)
+    scale = _scale(name, variable, column)
+    binned = recipe.numbers == "bins" or column.asks_for_bins or (variable.cuts and column.asks_for_levels)
+    least = DECLARED_POINTS if values.ordered or variable.cuts else SCALE_POINTS
+    automatic = len(scale) >= least and not (binned or column.categories)
+    ordered = column.kind == "ordered" if column.kind else automatic or len(column.order) >= DECLARED_POINTS
+    if ordered or column.order:
+        variable = _renamed(variable, list(variable.levels), list(dict.fromkeys([*scale, *variable.levels])))
+    variable = variable._replace(kind="ordered" if ordered else "category", points=len(scale) * ordered)
+    if variable.cuts and not (binned or column.kind or values.dates):
+        note = f"{name} is cut into bins, since a number has no level for its text or gaps."
+        variable = variable._replace(notes=(*variable.notes, note))
     if (column.gaps_as_level or recipe.gaps == "level") and (gaps := variable.codes < 0).any():
         levels = tuple(dict.fromkeys([*variable.levels, MISSING]))
         note = f"{name}: {words.count(int(gaps.sum()), 'gap')} became the level {MISSING}."
         codes = np.where(gaps, np.int32(levels.index(MISSING)), variable.codes)
         variable = variable._replace(levels=levels, codes=codes, notes=(*variable.notes, note))
     check_levels(name, len(variable.levels))
-    return variable._replace(codes=variable.codes.astype(np.uint8), suspects=likely_codes(values))
+    return variable
+
+
+def _points(values: Values) -> int:
+    """How many of a column's texts lie on a scale."""
+    if values.ordered is None:
+        return len(on_scale(values.texts))
+    return sum(not is_no_answer(text) for text in values.texts) if values.ordered else 0
+
+
+def _scale(name: str, variable: Variable, column: Column) -> list[str]:
+    """The levels that lie on the variable's scale, lowest first."""
+    for level in column.order:
+        if level not in variable.levels and not (
+            _may_vanish(variable, column) or column.merge or column.pool
+        ):
+            raise InputError(f"Cannot order {name!r}. {words.unknown('level', level, variable.levels)}")
+    if column.order:
+        named = (level if level in variable.levels else column.merge.get(level) for level in column.order)
+        return [level for level in dict.fromkeys(named) if level is not None and level in variable.levels]
+    answers = [level for level in variable.levels if not is_no_answer(level)]
+    return answers[: variable.points] if variable.points or column.kind != "ordered" else answers
 
 
 def plain_variable(
@@ -64,9 +202,10 @@ def plain_variable(
             raise InputError(
                 f"{name!r} does not hold numbers, so it cannot be binned. Merge its levels instead."
             )
-        return Variable(values.texts, values.codes, notes=tuple(notes))
+        return Variable(values.texts, values.codes, notes=tuple(notes), points=_points(values))
     cuts = None
-    if column.asks_for_bins or (not column.categories and _has_many(values)):
+    each_a_level = column.categories or column.kind == "category"
+    if column.asks_for_bins or (not each_a_level and _has_many(values)):
         fitted = values if fit_rows is None else Values(values.numbers[fit_rows])
         cuts = _cuts(fitted, column, table_bins, values.dates)
         levels, codes = _labels(name, cuts, column, values.dates), bins.assign(values.numbers, cuts)
@@ -79,12 +218,7 @@ def plain_variable(
             f"{name} holds text among its numbers, kept as levels: {words.listing(values.texts)}. "
             "Set as missing any that stands for a gap."
         )
-    return Variable((*levels, *values.texts), codes, cuts=cuts, notes=tuple(notes))
-
-
-def _has_many(values: Values) -> bool:
-    distinct = len(values.distinct)
-    return distinct > FEW or FEW // 2 < distinct > len(values.ascending) / 2
+    return Variable((*levels, *values.texts), codes, cuts=cuts, notes=tuple(notes), points=len(levels))
 
 
 def _cuts(values: Values, column: Column, table_bins: int | None, dates: bool) -> tuple[float, ...]:
@@ -117,13 +251,13 @@ def _merged(name: str, variable: Variable, column: Column) -> Variable:
     names = [column.merge.get(level, level) for level in variable.levels]
     if not changes and len(set(names)) == len(names):
         return variable
-    return _renamed(
+    return _regrouped(
         variable, names, f"{name}: changed {words.listing(changes) or 'equal names to one level'}."
     )
 
 
 def _may_vanish(variable: Variable, column: Column) -> bool:
-    """Whether a merged level may be gone for good reason: its cut point moved, or it is now a gap."""
+    """Whether a level may be gone for good reason: its cut point moved, or it is now a gap."""
     return bool(column.missing) or (variable.cuts is not None and not column.cuts)
 
 
@@ -135,10 +269,18 @@ def _pooled(name: str, variable: Variable, column: Column) -> Variable:
         return variable
     names = [POOLED if is_rare else level for level, is_rare in zip(variable.levels, rare, strict=True)]
     pooled = words.count(int(rare.sum()), "level")
-    return _renamed(variable, names, f"{name}: {pooled} with under {column.pool:,} rows became {POOLED}.")
+    return _regrouped(variable, names, f"{name}: {pooled} with under {column.pool:,} rows became {POOLED}.")
 
 
-def _renamed(variable: Variable, names: list[str], note: str) -> Variable:
-    levels = sorted(dict.fromkeys(names), key=POOLED.__eq__)
-    codes = regroup(variable.codes, names, levels)
-    return variable._replace(levels=tuple(levels), codes=codes, notes=(*variable.notes, note))
+def _regrouped(variable: Variable, names: list[str], note: str) -> Variable:
+    """Levels under new names. A scale survives if only neighbours on it become one."""
+    scale = [name for name in names[: variable.points] if name != POOLED]
+    points = len(set(scale)) if scale == sorted(scale, key=scale.index) else 0
+    renamed = _renamed(variable, names, sorted(dict.fromkeys(names), key=POOLED.__eq__))
+    return renamed._replace(notes=(*variable.notes, note), points=points)
+
+
+def _renamed(variable: Variable, names: list[str], levels: list[str]) -> Variable:
+    if names == levels:
+        return variable._replace(levels=tuple(levels))
+    return variable._replace(levels=tuple(levels), codes=regroup(variable.codes, names, levels))
