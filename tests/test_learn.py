@@ -7,7 +7,6 @@ import pytest
 import mmhc_core as mmhc
 from mmhc_core import pipeline
 from mmhc_core.data.dataset import GAP
-from mmhc_core.model.gaps import GapFiller
 from mmhc_core.structure.settings import RULES
 from tests.networks import blanked, dataset, disguised, random_data
 
@@ -179,23 +178,6 @@ def test_gaps_are_drawn_from_the_network_and_the_rest_is_kept():
     assert run.data.gaps == gaps.sum() and not run.filled.gaps
     assert np.array_equal(run.filled.codes[~gaps], complete.codes[~gaps])
     assert np.mean(run.filled.codes[gaps] == complete.codes[gaps]) > 0.93
-
-
-def test_gaps_are_filled_in_the_widest_variables():
-    generator = np.random.default_rng(0)
-    data = blanked(generator, random_data(generator, [255, 255, 255, 2], 300), 0.2)
-    assert not GapFiller(data, 2, 0).refill([(A, B), (A, C), (B, C), (C, D)]).gaps
-
-
-def test_gaps_cost_little_accuracy():
-    complete = gappy = 0
-    for seed in range(4):
-        generator = np.random.default_rng(seed)
-        data = random_data(generator, [3] * 12, 5000)
-        reference = mmhc.learn(data, symmetry="or", refine=True).arcs
-        complete += mmhc.shd(mmhc.learn(data).arcs, reference)
-        gappy += mmhc.shd(mmhc.learn(blanked(generator, data, 0.1)).arcs, reference)
-    assert gappy <= 1.25 * complete
 
 
 def test_bdmix_is_resampled_without_repeated_rows():

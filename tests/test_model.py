@@ -56,12 +56,6 @@ def test_fit_gives_posterior_means_and_keeps_isolated_variables():
     assert network.tables["C"] == pytest.approx([3 / 8, 5 / 8])
 
 
-def test_a_gap_costs_only_the_families_that_it_touches():
-    network = fit(binary(A=[0, 0, 1, GAP], B=[0, GAP, 1, 1]), [("A", "B")])
-    assert network.counts["A"].tolist() == [2, 1]
-    assert network.counts["B"].tolist() == [[1, 0], [0, 1]]
-
-
 @pytest.mark.parametrize(
     ("arcs", "ess", "message"),
     [([("A", "B"), ("B", "A")], 2, "cycle"), ([("A", "Z")], 2, "no variable named 'Z'"), ([], 0, "ess")],

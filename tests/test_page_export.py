@@ -8,7 +8,7 @@ from mmhc_core.examples import EXAMPLES
 from mmhc_core.files.bif import write_bif
 from mmhc_core.files.export import FORMATS
 from mmhc_core.files.project import project_bytes
-from mmhc_core.model import network
+from mmhc_core.model import joint
 from mmhc_core.structure.settings import Settings
 from pages.common.sources import Source
 from pages.common.study import Study
@@ -81,7 +81,7 @@ def test_the_outcome_is_shared_and_changed_names_are_given(opened):
 
 def test_tables_too_large_are_explained(opened, monkeypatch):
     study = Study.of_project("a.mmhc", mmhc.Project(awkward_run()))
-    monkeypatch.setattr(network, "MAX_TABLE_CELLS", 20)
+    monkeypatch.setattr(joint, "MAX_TABLE_CELLS", 20)
     app = opened(study)
     assert [label for label, button in buttons(app).items() if button.disabled] == ["BIF", "XDSL"]
     assert "too large" in app.warning[0].value

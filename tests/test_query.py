@@ -3,14 +3,17 @@
 from itertools import combinations, product
 
 import numpy as np
+import pyagrum as gum
 import pytest
 
 from mmhc_core.data.prepare import as_dataset
 from mmhc_core.errors import InputError
 from mmhc_core.examples import EXAMPLES
+from mmhc_core.files.networks import read_network
 from mmhc_core.graph.cpdag import shd
 from mmhc_core.graph.dag import find_cycle
-from mmhc_core.model import agrum, elimination
+from mmhc_core.home import APP_HOME
+from mmhc_core.model import elimination
 from mmhc_core.model.effects import effects
 from mmhc_core.model.fit import fit
 from mmhc_core.model.network import Network
@@ -56,18 +59,11 @@ def enumerated(network, evidence, do, *kept):
     return np.einsum(*operands, [axis(name) for name in kept])
 
 
-@pytest.fixture(params=["pyagrum", "logarithms"])
-def either_engine(request, monkeypatch):
-    if request.param == "logarithms":
-        monkeypatch.setattr(agrum, "MAX_VARIABLES", 0)
-
-
 @pytest.fixture
 def sampled(monkeypatch):
     monkeypatch.setattr(elimination, "MAX_WORK", 0)
 
 
-@pytest.mark.usefixtures("either_engine")
 def test_posteriors_and_interventions_equal_enumeration():
     impossible = 0
     for seed in range(150):
@@ -199,3 +195,29 @@ def test_a_hub_has_two_effects_and_a_clique_too_many():
     assert [answer.arcs for answer in hub.answers] == [(("V0", "V1"),), (("V1", "V0"),)]
     clique = effects(data, combinations(names[:10], 2), 2, "V1", {"V0": "1"})
     assert not clique.answers and "cannot be told" in clique.cannot_tell
+
+
+def test_effects_give_up_by_their_work(monkeypatch):
+    names = list("ABCD")
+    data = as_dataset(network_on(dict.fromkeys(names, ()), np.random.default_rng(0), (2,)).sample(500))
+    assert effects(data, combinations(names, 2), 2, "B", {"A": "1"}).answers
+    monkeypatch.setattr("mmhc_core.model.effects.MAX_WORK", 50_000)
+    assert "cannot be told" in effects(data, combinations(names, 2), 2, "B", {"A": "1"}).cannot_tell
+
+
+def test_pyagrum_agrees_on_alarm():
+    path, alarm = APP_HOME / "datasets" / "alarm.bif", EXAMPLES["alarm"].network
+    evidence = {"BP": "LOW", "HRBP": "HIGH", "SAO2": "LOW"}
+    theirs = gum.LazyPropagation(gum.loadBN(str(path)))
+    theirs.setEvidence(evidence)
+    for name, ours in posteriors(alarm, evidence).distributions.items():
+        assert ours.tolist() == pytest.approx(theirs.posterior(name).tolist(), abs=1e-6)
+
+
+def test_xdsl_written_by_pyagrum_keeps_its_probabilities(tmp_path):
+    alarm, path = EXAMPLES["alarm"].network, tmp_path / "alarm.xdsl"
+    gum.saveBN(gum.loadBN(str(APP_HOME / "datasets" / "alarm.bif")), str(path))
+    loaded = read_network(path.read_bytes(), path.name)
+    for name in alarm.names:
+        axes = [loaded.family(name).index(member) for member in alarm.family(name)]
+        assert loaded.tables[name].transpose(axes) == pytest.approx(alarm.tables[name], abs=1e-5)

@@ -112,7 +112,7 @@ class Folds:
             train = train.take(np.arange(trial.rows - len(range(fold, trial.rows, FOLDS))))
         train, test = map(self._aliases.hide, (train, test))
         learned = learn_with(train, trial.settings, self._aliases.knowledge, work)
-        return held_out(learned.filled, test, learned.arcs, ess) + shift
+        return held_out(train, test, learned.arcs, ess) + shift
 
 
 def held_out(train: Dataset, test: Dataset, arcs: tuple[Arc, ...], ess: float) -> float:

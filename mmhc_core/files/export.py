@@ -22,8 +22,10 @@ from mmhc_core.files.report import report_html
 from mmhc_core.files.script import UNKNOWN, Loader
 from mmhc_core.files.sheets import write_csv
 from mmhc_core.files.xdsl import write_xdsl
-from mmhc_core.model.fit import families, fit
-from mmhc_core.model.network import Network, check_tables
+from mmhc_core.model.fit import fit
+from mmhc_core.model.joint import check_tables
+from mmhc_core.model.network import Network
+from mmhc_core.model.rows import families
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.steps import Step
 from mmhc_core.views.pictures import arc_roles

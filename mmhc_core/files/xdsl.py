@@ -63,9 +63,11 @@ def read_xdsl(text: str) -> Network:
                 f"{node.get('id')!r} is a {node.tag} node. Make it a chance node in GeNIe, or remove it."
             )
         declared.add_variable(node.get("id", ""), (state.get("id", "") for state in node.findall("state")))
+    by_agrum = any(genie.get("app", "").startswith("aGrUM") for genie in root.iter("genie"))
     for node in nodes:
         name, parents = node.get("id", ""), node.findtext("parents", "").split()
         if node.tag == "cpt":
+            parents = parents[::-1] if by_agrum else parents  # there the first parent changes fastest
             declared.add_flat_table(name, parents, node.findtext("probabilities", ""))
         else:
             _read_deterministic(declared, name, parents, node.findtext("resultingstates", "").split())

@@ -1,6 +1,5 @@
 """The effect of an intervention, under every direction that the undetermined arrows could have."""
 
-import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,15 +11,17 @@ from mmhc_core import words
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.graph.cpdag import cpdag
 from mmhc_core.graph.dag import Arc, as_dag, children_of, link, neighbours_of, reach
-from mmhc_core.model.fit import Family, families, fit, fit_families
-from mmhc_core.model.network import Assignment
+from mmhc_core.model.fit import Fitter, fit
+from mmhc_core.model.joint import Assignment
 from mmhc_core.model.orientations import Orientation, orientations
 from mmhc_core.model.query import Answer, conditions, posteriors
+from mmhc_core.model.rows import families
 
 MAX_ORIENTATIONS = 64
-MAX_SECONDS = 3.0
+MAX_WORK = 200_000_000  # table cells touched over all orientations, which takes about three seconds
+ARC_WORK = 1_000  # directing an arc takes as long as this many cells
 SAME = 1e-9  # exact answers this close are one answer
-NEARLY_SAME = 0.005  # the same for sampled answers, and for tables with gaps
+NEARLY_SAME = 0.005  # the same for sampled answers
 
 Answers = list[tuple[Any, Answer]]  # each with its orientation
 
@@ -67,7 +68,7 @@ def effects(
     if found is None:
         return Effects((), _too_many(target, map(str, do or ())))
     results = [(part, answer.distributions[target]) for part, answer in found]
-    return Effects(_distinct(results, _tolerance(data, found)), note=_note(found))
+    return Effects(_distinct(results, _tolerance(found)), note=_note(found))
 
 
 def effect_bounds(
@@ -100,7 +101,7 @@ def effect_bounds(
     bounds = {name: np.outer([0.0, 1.0], np.ones(len(data.levels[data.number(name)]))) for name in targets}
     for name in told:
         each = np.array([answer.distributions[name] for _, answer in found])
-        agree = np.ptp(each, axis=0).max() <= _tolerance(data, found)
+        agree = np.ptp(each, axis=0).max() <= _tolerance(found)
         bounds[name] = each[[0, 0]] if agree else np.array([each.min(axis=0), each.max(axis=0)])
     return bounds, _note(found)
 
@@ -116,15 +117,15 @@ def _each_orientation(
 ) -> Answers | None:
     """The answer under each orientation that could matter, or None if there are too many."""
     observed, forced = conditions(dict(zip(data.names, data.levels, strict=True)), evidence, do)
-    outcomes, deadline = [*targets, *observed], time.monotonic() + MAX_SECONDS
-    counted: dict[Family, np.ndarray] = {}
+    outcomes, fitter = [*targets, *observed], Fitter(data, arcs, ess)
     results: Answers = []
     for part in orientations(arcs, forced, outcomes, directs):
-        if len(results) == MAX_ORIENTATIONS or (len(results) > 1 and time.monotonic() > deadline):
+        work = fitter.work + sum(answer.work + ARC_WORK * len(arcs) for _, answer in results)
+        if len(results) == MAX_ORIENTATIONS or (len(results) > 1 and work > MAX_WORK):
             return None
         cut = families(data, part.dag) | {name: (name,) for name in forced}
         needed = reach([*outcomes, *forced], {name: list(family) for name, family in cut.items()})
-        network = fit_families(data, {name: cut[name] for name in data.names if name in needed}, ess, counted)
+        network = fitter.network({name: cut[name] for name in data.names if name in needed})
         results.append((part, posteriors(network, evidence, do, targets)))
     return results
 
@@ -133,8 +134,8 @@ def _note(found: Answers) -> str:
     return next((answer.note for _, answer in found if answer.note), "")
 
 
-def _tolerance(data: Dataset, found: Answers) -> float:
-    return NEARLY_SAME if _note(found) or data.gaps else SAME
+def _tolerance(found: Answers) -> float:
+    return NEARLY_SAME if _note(found) else SAME
 
 
 def _too_many(target: str, forced: Iterable[str]) -> str:

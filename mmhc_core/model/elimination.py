@@ -13,7 +13,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mmhc_core.model.network import Network
+from mmhc_core.model.joint import Joint
 
 MAX_WORK = 60_000_000  # table cells touched, which takes about a second
 
@@ -28,7 +28,7 @@ class Plan:
     work: int
 
 
-def plan(network: Network, observed: Mapping[str, int], last: Scope = ()) -> Plan | None:
+def plan(network: Joint, observed: Mapping[str, int], last: Scope = ()) -> Plan | None:
     """The cliques, each of which also holds `last`, or None if they are too large."""
     size = {name: len(levels) for name, levels in network.levels.items()}
     scopes = [set(network.family(name)) - observed.keys() for name in network.names]
@@ -61,7 +61,7 @@ def plan(network: Network, observed: Mapping[str, int], last: Scope = ()) -> Pla
 
 
 def eliminate(
-    network: Network, observed: Mapping[str, int], cliques: Mapping[str, Scope], last: Scope = ()
+    network: Joint, observed: Mapping[str, int], cliques: Mapping[str, Scope], last: Scope = ()
 ) -> dict[str, np.ndarray] | None:
     """Each unobserved variable's joint distribution with `last`, or None if the evidence is impossible."""
     beliefs = _upward(network, observed, cliques)
@@ -74,7 +74,7 @@ def eliminate(
 
 
 def _upward(
-    network: Network, observed: Mapping[str, int], cliques: Mapping[str, Scope]
+    network: Joint, observed: Mapping[str, int], cliques: Mapping[str, Scope]
 ) -> dict[str, np.ndarray] | None:
     position = {name: at for at, name in enumerate(cliques)}
     waiting: defaultdict[Scope, list[tuple[Scope, np.ndarray]]] = defaultdict(list)  # by first variable

@@ -1,12 +1,7 @@
-"""Probability tables from data, as BDeu posterior means.
-
-For a variable with r levels and q parent configurations, P(k | j) = (N_jk + α/(rq)) / (N_j + α/q). On a
-complete table, equivalent DAGs get the same joint distribution. Where there are gaps, each family (a
-variable and its parents) is counted on the rows that are complete for it.
-"""
+"""Fitting a network to rows, and how well it predicts others. Gaps are handled by EM: see `gaps.py`."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -14,49 +9,54 @@ import pandas as pd
 from mmhc_core.data.dataset import GAP, Dataset
 from mmhc_core.data.prepare import as_dataset
 from mmhc_core.errors import InputError
-from mmhc_core.graph.dag import Arc, as_dag, parents_of
-from mmhc_core.model.network import Network, check_tables
+from mmhc_core.graph.dag import Arc
+from mmhc_core.model.gaps import completed
+from mmhc_core.model.joint import check_tables
+from mmhc_core.model.local.base import Local
+from mmhc_core.model.local.table import Table
+from mmhc_core.model.network import Network
+from mmhc_core.model.rows import Family, Rows, families, rows_of
+from mmhc_core.stats.cells import count, occurring
 from mmhc_core.structure.settings import RULES
 
-Family = tuple[str, ...]  # the parents, then the variable
+ESS = RULES["ess"].default
 
 
-def fit(data: Dataset | pd.DataFrame, arcs: Iterable[Arc], ess: float = 2) -> Network:
+def fit(data: Dataset | pd.DataFrame, arcs: Iterable[Arc], ess: float = ESS) -> Network:
     """The network with these arcs over every column, with probabilities estimated from the rows.
 
     >>> frame = pd.DataFrame({"A": ["no", "no", "yes", "yes"], "B": ["low", "high", "high", "high"]})
-    >>> float(fit(frame, [("A", "B")], ess=4).query("B", evidence={"A": "yes"})["high"])
-    0.75
+    >>> fit(frame, [("A", "B")], ess=4).query("B", evidence={"A": "yes"}).round(2).to_dict()
+    {'low': 0.25, 'high': 0.75}
     """
-    dataset = as_dataset(data)
-    return fit_families(dataset, families(dataset, arcs), ess, {})
+    dataset, arcs = as_dataset(data), tuple(arcs)
+    return Fitter(dataset, arcs, ess).network(families(dataset, arcs))
 
 
-def families(data: Dataset, arcs: Iterable[Arc]) -> dict[str, Family]:
-    """Each variable's family, once the arcs are known to form a DAG over the data's variables."""
-    arcs = as_dag(arcs)
-    data.numbers(name for arc in arcs for name in arc)
-    parents = parents_of(arcs)
-    return {name: (*parents[name], name) for name in data.names}
+class Fitter:
+    """Fits a graph and those equivalent to it, each family once and all to the same rows."""
 
+    def __init__(self, data: Dataset, arcs: tuple[Arc, ...], ess: float) -> None:
+        self._data, self._arcs, self._ess = data, arcs, RULES["ess"].check("ess", ess)
+        self._fitted: dict[Family, Local] = {}
+        self.work = 0  # cells read and written so far
 
-def fit_families(
-    data: Dataset, chosen: Mapping[str, Family], ess: float, counted: dict[Family, np.ndarray]
-) -> Network:
-    """The network of these families. Counts are looked up in `counted`, and added to it."""
-    ess = RULES["ess"].check("ess", ess)
-    check_tables({name: _shape(data, family) for name, family in chosen.items()})
-    for family in set(chosen.values()) - counted.keys():
-        counted[family] = _count(data, family)
-    counts = {name: counted[family] for name, family in chosen.items()}
-    smoothed = {name: table + ess / table.size for name, table in counts.items()}
-    return Network(
-        names=tuple(chosen),
-        levels={name: data.levels[data.number(name)] for name in chosen},
-        parents={name: family[:-1] for name, family in chosen.items()},
-        tables={name: table / table.sum(axis=-1, keepdims=True) for name, table in smoothed.items()},
-        counts=counts,
-    )
+    def network(self, chosen: Mapping[str, Family]) -> Network:
+        given = rows_of(self._data)
+        check_tables({name: given.shape(family) for name, family in chosen.items()})
+        rows = completed(self._data, self._arcs, self._ess)
+        for family in set(chosen.values()) - self._fitted.keys():
+            self._fitted[family] = rows.fitted(family, self._ess)
+            self.work += self._data.rows * rows.copies * len(family) // 4
+        tables = {name: table for name in chosen if isinstance(table := self._fitted[chosen[name]], Table)}
+        self.work += sum(table.chances.size for table in tables.values())
+        return Network(
+            names=tuple(chosen),
+            levels={name: self._data.levels[self._data.number(name)] for name in chosen},
+            parents={name: family[:-1] for name, family in chosen.items()},
+            tables={name: table.chances for name, table in tables.items()},
+            counts={name: table.counts for name, table in tables.items() if table.counts is not None},
+        )
 
 
 def probability_table(network: Network, name: str) -> pd.DataFrame:
@@ -77,6 +77,7 @@ def probability_table(network: Network, name: str) -> pd.DataFrame:
     columns = list(network.tables[name].reshape(-1, len(levels)).T)
     if network.counts is not None:
         counts = network.counts[name].reshape(-1, len(levels))
+        counts = counts.round().astype(int)  # with gaps, they are expected counts
         labels += [*(f"n({level})" for level in levels), "rows", "unseen"]
         columns += [*counts.T, counts.sum(axis=1), counts.sum(axis=1) == 0]
     for position in range(len(labels)):
@@ -88,7 +89,7 @@ def probability_table(network: Network, name: str) -> pd.DataFrame:
     return pd.DataFrame(dict(zip(labels, columns, strict=True)), index=index)
 
 
-def log_likelihood(train: Dataset, test: Dataset, arcs: Iterable[Arc], ess: float = 2) -> float:
+def log_likelihood(train: Dataset, test: Dataset, arcs: Iterable[Arc], ess: float = ESS) -> float:
     """The mean log probability of a test row under the network fitted to the training rows.
 
     A family with a gap in a row adds nothing for that row. Only configurations that occur are counted, so
@@ -105,43 +106,21 @@ def log_likelihood(train: Dataset, test: Dataset, arcs: Iterable[Arc], ess: floa
         )
     if not test.rows:
         raise InputError("There are no test rows. Hold out at least one.")
-    total = sum(_family_likelihood(train, test, family, ess) for family in families(train, arcs).values())
-    return total / test.rows
+    arcs = tuple(arcs)
+    chosen, rows = families(train, arcs).values(), completed(train, arcs, ess)
+    return sum(_family_likelihood(rows, rows_of(test), family, ess) for family in chosen) / test.rows
 
 
-def _family_likelihood(train: Dataset, test: Dataset, family: Family, ess: float) -> float:
-    shape, seen = _shape(train, family), _complete_rows(train, family)
-    codes, split = np.hstack([seen, _complete_rows(test, family)]), seen.shape[1]
-    index, bound, log_prior = np.zeros(codes.shape[1], np.intp), 1, math.log(ess)
+def _family_likelihood(train: Rows, test: Rows, family: Family, ess: float) -> float:
+    test = test.of(family, np.all([test.columns[name] != GAP for name in family], axis=0))
+    both = [np.append(train.columns[name], test.columns[name]) for name in family]
+    shape, split = train.shape(family), len(train.columns[family[-1]])
 
-    def log_smoothed_count() -> float:
-        """Over the test rows, the sum of ln(training rows with the same index + the prior's share)."""
-        wanted = np.bincount(index[split:], minlength=bound)
-        counts = np.bincount(index[:split], minlength=bound)[wanted > 0]
+    def log_smoothed_count(members: int) -> float:
+        """Over the test rows, the sum of ln(training rows with the same levels + the prior's share)."""
+        cell, size = occurring(both[:members], shape[:members], len(both[0]))
+        seen, wanted = count([cell[:split]], [size]) / train.copies, count([cell[split:]], [size])
         with np.errstate(divide="ignore"):
-            return float(wanted[wanted > 0] @ np.logaddexp(np.log(counts), log_prior))
+            return float(wanted @ np.logaddexp(np.log(seen), math.log(ess) - np.log(shape[:members]).sum()))
 
-    of_parents = 0.0
-    for position, (column, size) in enumerate(zip(codes, shape, strict=True)):
-        if position == len(shape) - 1:
-            of_parents = log_smoothed_count()
-        index, bound, log_prior = index * size + column, bound * size, log_prior - math.log(size)
-        if bound > 4 * len(index):
-            index, occurring = pd.factorize(index)
-            bound = len(occurring)
-    return log_smoothed_count() - of_parents
-
-
-def _shape(data: Dataset, family: Sequence[str]) -> tuple[int, ...]:
-    return tuple(len(data.levels[number]) for number in data.numbers(family))
-
-
-def _complete_rows(data: Dataset, family: Family) -> np.ndarray:
-    codes = data.codes[data.numbers(family)]
-    return codes.compress((codes != GAP).all(axis=0), axis=1) if data.gaps else codes
-
-
-def _count(data: Dataset, family: Family) -> np.ndarray:
-    shape = _shape(data, family)
-    cells = np.ravel_multi_index(tuple(_complete_rows(data, family)), shape)
-    return np.bincount(cells, minlength=math.prod(shape)).reshape(shape)
+    return log_smoothed_count(len(family)) - log_smoothed_count(len(family) - 1)

@@ -1,24 +1,31 @@
-"""Filling gaps by drawing each from its Markov blanket in the current network.
+"""Tables with gaps, on the assumption that values are missing at random: one filling to learn arcs from,
+and the average of many to fit local models to."""
 
-This assumes that values are missing at random. All draws are made in canonical order, so the filled table
-does not depend on the order or the names of rows, columns and levels.
-"""
-
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from mmhc_core import words
 from mmhc_core.data.dataset import GAP, Dataset
 from mmhc_core.graph.dag import Arc
-from mmhc_core.stats.canonical import canonical
+from mmhc_core.model.filler import Filler
+from mmhc_core.model.rows import Rows, rows_of
 from mmhc_core.structure.settings import Settings
-from mmhc_core.work import Work
+from mmhc_core.work import Progress, Work
 
-MAX_FAMILY_CELLS = 2**22  # a larger family's table is nearly all prior, and is left out of the draws
-SWEEPS = 3
 FILL_ROUNDS = 4
+FILL_ESS = 0.01  # so small that filling invents no combination: one such row can hide a link from the tests
+ENOUGH_WHOLE = 0.4  # of the rows
+FILLING = "Filling gaps"
+LEAST_ROWS = 3_000  # a shorter table is repeated up to this length, which steadies the draws
+MOST_KEPT = 8  # fillings that are averaged
+KEPT_CELLS = 8_000_000
+
+_latest = WeakKeyDictionary[Dataset, tuple[object, Rows]]()  # every query on a run needs the same fillings
 
 
 def fill_gaps(
@@ -27,74 +34,49 @@ def fill_gaps(
     """The table with every gap filled. `learn` gives the arcs of a complete table."""
     if not data.gaps:
         return data
-    filler = GapFiller(data, settings.ess, settings.seed)
-    filled = filler.refill(())
-    for _ in range(FILL_ROUNDS):
-        filled = filler.refill(learn(filled))
-    return filled
+    filler = Filler(data, FILL_ESS, settings.seed, work.halt)
+    # Filling without arcs blurs the links of a column with many gaps, and a link that is lost tends to stay
+    # lost. So the first arcs come from the complete rows, if there are enough.
+    whole = np.flatnonzero(data.codes.max(axis=0) != GAP)
+    table = data.take(whole) if len(whole) >= ENOUGH_WHOLE * data.rows else filler.filled()
+    for done in range(FILL_ROUNDS):
+        filler.adopt(learn(table))
+        work.run([filler.settle], partial(Progress, FILLING, done, FILL_ROUNDS))
+        table = filler.filled()
+    return table
 
 
 def how_gaps_were_filled(data: Dataset, settings: Settings) -> str:
     """For the methods paragraph."""
     return (
         f"Missing values ({words.count(data.gaps, 'cell')}) were assumed to be missing at random, and "
-        f"were imputed in {FILL_ROUNDS} rounds of learning a network and drawing each from its Markov "
-        f"blanket (seed {settings.seed})."
+        f"were imputed in {FILL_ROUNDS} rounds of learning a network and running stochastic EM on it, which "
+        f"draws each from its Markov blanket (seed {settings.seed})."
     )
 
 
-class GapFiller:
-    """Holds the current guess at every gap. The first is drawn from each column's own distribution."""
+def completed(data: Dataset, arcs: Iterable[Arc], ess: float, work: Work | None = None) -> Rows:
+    """The rows that EM expects under these arcs, which serve every equivalent graph too."""
+    if not data.gaps:
+        return rows_of(data)
+    arcs = frozenset(arcs)
+    key, rows = _latest.get(data, (None, None))
+    if rows is None or key != (arcs, ess):
+        rows = _fillings(data, arcs, ess, (work or Work()).halt)
+        _latest[data] = (arcs, ess), rows
+    return rows
 
-    def __init__(self, data: Dataset, ess: float, seed: int) -> None:
-        self.data, self.ess, self.generator = data, ess, np.random.default_rng(seed)
-        self.order = canonical(data)
-        self.sizes = [len(levels) for levels in data.levels]
-        self.gaps = [self.order.rows[column[self.order.rows] == GAP] for column in data.codes]
-        self.codes = np.where(data.codes == GAP, np.uint8(0), data.codes)
 
-    def _cells(self, family: list[int], rows: np.ndarray | slice) -> np.ndarray:
-        cells = self.codes[family[0], rows].astype(np.intp)
-        for member in family[1:]:
-            cells *= self.sizes[member]
-            cells += self.codes[member, rows]
-        return cells
-
-    def _log_table(self, family: list[int]) -> np.ndarray:
-        """ln P(last member | the others), flat, from the rows where the last member was observed."""
-        shape = [self.sizes[member] for member in family]
-        cells, size = self._cells(family, slice(None)), int(np.prod(shape))
-        counts = np.bincount(cells, minlength=size) - np.bincount(
-            cells[self.gaps[family[-1]]], minlength=size
-        )
-        table = counts.reshape(-1, shape[-1]) + self.ess / size
-        return np.log(table / table.sum(axis=1, keepdims=True)).ravel()
-
-    def _draw(self, variable: int, factors: list[tuple[list[int], np.ndarray]]) -> None:
-        rows, levels = self.gaps[variable], self.order.levels[variable]
-        self.codes[variable, rows] = 0
-        log_odds = self.generator.gumbel(size=(len(levels), len(rows)))
-        for family, table in factors:
-            stride = int(np.prod([self.sizes[member] for member in family[family.index(variable) + 1 :]]))
-            log_odds += table[self._cells(family, rows) + stride * levels[:, None]]
-        self.codes[variable, rows] = levels[log_odds.argmax(axis=0)]
-
-    def refill(self, arcs: Iterable[Arc]) -> Dataset:
-        """Draw every gap again under this network, and return the complete table."""
-        parents: list[list[int]] = [[] for _ in self.sizes]
-        for parent, child in map(self.data.numbers, arcs):
-            parents[child].append(parent)
-        for _ in range(SWEEPS if any(parents) else 1):
-            factors: list[list[tuple[list[int], np.ndarray]]] = [[] for _ in self.sizes]
-            for child in self.order.variables.tolist():
-                family = [*parents[child], child]
-                if np.prod([self.sizes[member] for member in family], dtype=float) > MAX_FAMILY_CELLS:
-                    family = [child]
-                if any(len(self.gaps[member]) for member in family):
-                    factor = family, self._log_table(family)
-                    for member in family:
-                        factors[member].append(factor)
-            for variable in self.order.variables.tolist():
-                if len(self.gaps[variable]):
-                    self._draw(variable, factors[variable])
-        return replace(self.data, codes=self.codes.copy())
+def _fillings(data: Dataset, arcs: Iterable[Arc], ess: float, halt: np.ndarray) -> Rows:
+    room = max(1, KEPT_CELLS // data.codes.size)
+    kept = min(MOST_KEPT, room)
+    copies = min(math.ceil(LEAST_ROWS / data.rows), room // kept)
+    filler, fillings = Filler(data, ess, 0, halt, copies), []
+    filler.adopt(arcs)
+    for _ in range(2):
+        filler.settle()
+    for _ in range(kept):
+        filler.sweep()
+        fillings.append(rows_of(filler.filled()))
+    columns = {name: np.concatenate([each.columns[name] for each in fillings]) for name in data.names}
+    return replace(fillings[0], columns=columns, copies=copies * kept)

@@ -14,12 +14,13 @@ import pandas as pd
 from mmhc_core import words
 from mmhc_core.errors import InputError
 from mmhc_core.graph.dag import reach
-from mmhc_core.model import agrum
 from mmhc_core.model.elimination import Scope, eliminate, plan
-from mmhc_core.model.network import Assignment, Network
+from mmhc_core.model.joint import Assignment, Joint
 from mmhc_core.model.sampling import forward_sample
+from mmhc_core.stats.cells import cells
 
 SAMPLING_WORK = 80_000_000  # rows × (variables + arcs), which takes under a second
+VARIABLE_WORK = 10_000  # handling a variable takes as long as this many cells
 MOST_SAMPLES = 200_000
 FEW_SAMPLES = 100  # an estimate worth fewer rows than this is called unreliable
 INFLUENCE_COLUMNS = ["variable", "shift", "largest shift", "level", "outcome level", "before", "after"]
@@ -32,10 +33,11 @@ class Answer:
     distributions: dict[str, pd.Series]
     exact: bool
     note: str  # empty when exact
+    work: int = 0  # about the table cells touched, as in `elimination.MAX_WORK`
 
 
 def posteriors(
-    network: Network,
+    network: Joint,
     evidence: Assignment | None = None,
     do: Assignment | None = None,
     targets: Iterable[str] | None = None,
@@ -51,12 +53,12 @@ def posteriors(
     asked = network.names if targets is None else [targets] if isinstance(targets, str) else targets
     names = [network.variable(name) for name in asked]
     observed, forced = conditions(network.levels, evidence, do)
-    found, note = _infer(network, observed, forced, names) if names else ({}, "")
+    found, note, work = _infer(network, observed, forced, names) if names else ({}, "", 0)
     distributions = {name: pd.Series(found[name], list(network.levels[name]), name=name) for name in names}
-    return Answer(distributions, exact=not note, note=note)
+    return Answer(distributions, exact=not note, note=note, work=work)
 
 
-def influence(network: Network, outcome: str, evidence: Assignment | None = None) -> pd.DataFrame:
+def influence(network: Joint, outcome: str, evidence: Assignment | None = None) -> pd.DataFrame:
     """The unobserved variables, ranked by how far observing each would move the outcome.
 
     A move is the share of the outcome's probability that changes level (total variation distance).
@@ -72,7 +74,7 @@ def influence(network: Network, outcome: str, evidence: Assignment | None = None
     if outcome in observed:
         raise InputError(f"{outcome!r} is observed, so nothing can move it. Take it out of the evidence.")
     others = [name for name in network.names if name != outcome and name not in observed]
-    joints, note = _infer(network, observed, {}, [outcome, *others], (outcome,))
+    joints, note, _ = _infer(network, observed, {}, [outcome, *others], (outcome,))
     rows = [(name, *_shifts(joints[name], network.levels[name], network.levels[outcome])) for name in others]
     ranking = pd.DataFrame(rows, columns=INFLUENCE_COLUMNS)
     ranking = ranking.sort_values("shift", ascending=False, kind="stable", ignore_index=True)
@@ -127,17 +129,15 @@ def _positions(levels: Levels, assignment: Assignment | None, what: str) -> dict
 
 
 def _infer(
-    network: Network, observed: dict[str, int], forced: dict[str, int], targets: list[str], last: Scope = ()
-) -> tuple[dict[str, np.ndarray], str]:
-    """Each target's joint distribution with `last`, and a note if these are estimates."""
+    network: Joint, observed: dict[str, int], forced: dict[str, int], targets: list[str], last: Scope = ()
+) -> tuple[dict[str, np.ndarray], str, int]:
+    """Each target's joint distribution with `last`, a note if these are estimates, and the work."""
     part = _relevant_part(network, [*targets, *observed], forced)
     constant = {name: 0 for name in part.names if len(part.levels[name]) == 1 and name not in last}
     fixed = constant | observed | {name: level for name, level in forced.items() if name in part.levels}
     found, note = None, ""
     if planned := plan(part, fixed, last):
-        if not last and agrum.suits(part, planned):
-            found = agrum.propagate(part, fixed)
-        found = found or eliminate(part, fixed, planned.cliques, last)
+        found = eliminate(part, fixed, planned.cliques, last)
     else:
         found, note = _weigh(part, fixed, targets, last)
     if found is None:
@@ -145,10 +145,10 @@ def _infer(
     for name in fixed.keys() & targets:
         certainty = np.arange(len(part.levels[name])) == fixed[name]
         found[name] = np.multiply.outer(certainty, found[last[0]] if last else 1.0)
-    return found, note
+    return found, note, (planned.work if planned else SAMPLING_WORK) + VARIABLE_WORK * len(part.names)
 
 
-def _relevant_part(network: Network, wanted: list[str], forced: Mapping[str, int]) -> Network:
+def _relevant_part(network: Joint, wanted: list[str], forced: Mapping[str, int]) -> Joint:
     """The wanted variables and their ancestors, once the arcs into the forced ones are cut."""
     parents = {name: [] if name in forced else list(network.parents[name]) for name in network.names}
     kept = reach(wanted, parents)
@@ -160,15 +160,16 @@ def _relevant_part(network: Network, wanted: list[str], forced: Mapping[str, int
         name: np.arange(len(levels[name])) == forced[name] if name in forced else network.tables[name]
         for name in names
     }
-    return Network(names, levels, {name: tuple(parents[name]) for name in names}, tables)
+    return Joint(names, levels, {name: tuple(parents[name]) for name in names}, tables)
 
 
 def _weigh(
-    network: Network, fixed: Mapping[str, int], targets: list[str], last: Scope
+    network: Joint, fixed: Mapping[str, int], targets: list[str], last: Scope
 ) -> tuple[dict[str, np.ndarray] | None, str]:
     """Likelihood weighting. There is no estimate if no sampled row allows the evidence."""
     rows = min(MOST_SAMPLES, max(1000, SAMPLING_WORK // (len(network.names) + len(network.arcs))))
-    codes, log_weights = forward_sample(network, rows, np.random.default_rng(0), fixed)
+    random = np.random.default_rng(0)
+    codes, log_weights = forward_sample(network, rows, lambda _: random.random(rows), fixed)
     if log_weights.max() == -np.inf:
         return None, ""
     weights = np.exp(log_weights - log_weights.max())
@@ -177,8 +178,8 @@ def _weigh(
     for name in targets:
         scope = list(dict.fromkeys((name, *last)))
         shape = [len(network.levels[member]) for member in scope]
-        cells = np.ravel_multi_index(tuple(codes[member] for member in scope), shape)
-        found[name] = np.bincount(cells, weights, minlength=np.prod(shape)).reshape(shape)
+        cell = cells([codes[member] for member in scope], shape)
+        found[name] = np.bincount(cell, weights, minlength=np.prod(shape)).reshape(shape)
     worth = 1 / (weights @ weights)
     accuracy = (
         f"Each probability is good to about ±{worth**-0.5:.2g}."
@@ -189,7 +190,7 @@ def _weigh(
     return found, f"The network is too large for exact inference, so {rows:,} rows were sampled. {accuracy}"
 
 
-def _refusal(network: Network, observed: dict[str, int], forced: dict[str, int], certain: bool) -> InputError:
+def _refusal(network: Joint, observed: dict[str, int], forced: dict[str, int], certain: bool) -> InputError:
     def said(positions: dict[str, int]) -> str:
         return words.listing(f"{name} = {network.levels[name][level]}" for name, level in positions.items())
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from mmhc_core import words
 from mmhc_core.errors import InputError
-from mmhc_core.model.network import MAX_TABLE_CELLS, Network, check_tables
+from mmhc_core.model.joint import MAX_TABLE_CELLS, check_tables
+from mmhc_core.model.network import Network
 
 
 @dataclass

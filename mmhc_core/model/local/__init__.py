@@ -1,0 +1,2 @@
+"""Local models: how one variable depends on its parents. Each kind has a file, and `base.Local` says what
+they share."""
