@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +12,8 @@ from mmhc_core import words
 from mmhc_core.analysis.folds import FOLDS, MIN_ROWS, Folds, Trial, standard_error
 from mmhc_core.data.limits import MAX_LEVELS
 from mmhc_core.errors import InputError
-from mmhc_core.graph.cpdag import shd
 from mmhc_core.graph.dag import Arc, as_dag, link
+from mmhc_core.graph.reference import Match, match, matching_names
 from mmhc_core.rules import Rule
 from mmhc_core.structure.run import Run, check_run
 from mmhc_core.structure.settings import RULES, Settings
@@ -42,7 +42,20 @@ class Sweep:
 
     what: str
     points: pd.DataFrame = field(repr=False)  # value, arcs, log_likelihood, standard_error and perhaps shd
-    links: pd.DataFrame = field(repr=False)  # value, from, to: one row for each link at each value
+    networks: tuple[tuple[Arc, ...], ...] = field(repr=False)  # the arcs at each value
+
+    @cached_property
+    def links(self) -> pd.DataFrame:
+        """value, from, to: one row for each link at each value."""
+        pairs = [pair for arcs in self.networks for pair in sorted(link(*arc) for arc in arcs)]
+        links = pd.DataFrame(pairs, columns=["from", "to"], dtype="str")
+        links.insert(0, "value", self.points["value"].repeat(self.points["arcs"]).reset_index(drop=True))
+        return links
+
+    def against(self, reference: Match) -> "Sweep":
+        """The same sweep, with each network's errors as `compare` counts them."""
+        errors = np.array([reference.errors(arcs).shd for arcs in self.networks], int)
+        return replace(self, points=self.points.assign(shd=errors))
 
 
 @dataclass(frozen=True)
@@ -76,7 +89,7 @@ def sweep(
     check_run(run)
     if what not in SWEEPS:
         raise InputError(words.unknown("sweep", what, SWEEPS))
-    truth = None if reference is None else as_dag(reference, "reference")
+    truth = None if reference is None else _over_every_variable(run, as_dag(reference, "reference"))
     work, folds = Work(threads, progress), Folds(run)
     if what == "bins" and folds.current.bins is None:
         raise InputError(
@@ -93,7 +106,8 @@ def sweep(
 
     def result() -> Sweep:
         ready = [i for i in range(len(trials)) if i in networks and not np.isnan(scores[i]).any()]
-        return _tables(what, [chosen[i] for i in ready], [networks[i] for i in ready], scores[ready], truth)
+        found = _tables(what, [chosen[i] for i in ready], [networks[i] for i in ready], scores[ready])
+        return found.against(truth) if truth else found
 
     def so_far() -> Progress:
         found = result()
@@ -136,6 +150,13 @@ def suggest(run: Run, *, threads: int | None = None, progress: OnProgress | None
     return Suggestion(best.settings, bins, _sentence(folds.current, best, varied, gain))
 
 
+def _over_every_variable(run: Run, arcs: tuple[Arc, ...]) -> Match:
+    """Bare arcs speak of every variable: one that they do not name has no links."""
+    ours = run.data.names
+    named = matching_names(sorted({name for arc in arcs for name in arc}), ours).values()
+    return match(ours, set(ours).difference(named), arcs)
+
+
 def _is_clear(gains: np.ndarray) -> bool:
     return bool(gains.mean() > max(CLEAR_GAIN, CLEAR_ERRORS * standard_error(gains)))
 
@@ -174,13 +195,7 @@ def _checked(current: Trial, what: str, values: Iterable[Any]) -> list[Any]:
     return sorted(checked, key=lambda value: np.inf if value is None else value)
 
 
-def _tables(
-    what: str,
-    values: list[Any],
-    networks: list[tuple[Arc, ...]],
-    scores: np.ndarray,
-    reference: tuple[Arc, ...] | None,
-) -> Sweep:
+def _tables(what: str, values: list[Any], networks: list[tuple[Arc, ...]], scores: np.ndarray) -> Sweep:
     column = pd.Series(values, dtype=object if None in values else _RULES[what].kind)
     sizes = np.array([len(arcs) for arcs in networks], int)
     points = pd.DataFrame(
@@ -191,9 +206,4 @@ def _tables(
             "standard_error": np.array([standard_error(row) for row in scores]),
         }
     )
-    if reference is not None:
-        points["shd"] = np.array([shd(arcs, reference) for arcs in networks], int)
-    pairs = [pair for arcs in networks for pair in sorted(link(*arc) for arc in arcs)]
-    links = pd.DataFrame(pairs, columns=["from", "to"], dtype="str")
-    links.insert(0, "value", column.repeat(sizes).reset_index(drop=True))
-    return Sweep(what, points, links)
+    return Sweep(what, points, tuple(networks))

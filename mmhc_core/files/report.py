@@ -40,6 +40,7 @@ def report_html(project: Project, outcome: str | None = None, loader: Loader = U
     """
     run, stability = project.run, project.stability
     arcs = arc_table(run, stability)
+    threshold = stability.threshold if stability and project.threshold is None else project.threshold or 0.0
     found = None if outcome is None else outcome_of(run, outcome)
     return render(
         "report.html",
@@ -51,8 +52,11 @@ def report_html(project: Project, outcome: str | None = None, loader: Loader = U
         about_arcs=ARROWS_MEAN if run.arcs else why_empty(run),
         arcs=Table(list(arcs), arcs.to_numpy().tolist()),
         stability=stability,
-        doubtful=[arc for arc in run.arcs if stability and stability.of(*arc)[0] < stability.threshold],
-        absent=stability and _absent(run, stability),
+        doubtful=[arc for arc in run.arcs if stability and stability.of(*arc)[0] < threshold],
+        threshold=threshold,
+        chosen_threshold=project.threshold is not None,
+        outdated=project.outdated_stability is not None,
+        absent=stability and _absent(run, stability, threshold),
         outcome=found,
         blanket=found and _blanket(found),
         factors=found and _factors(found),
@@ -69,10 +73,10 @@ def _image(
     return "data:image/svg+xml;base64," + base64.b64encode(draw("svg", names, edges, layout, nodes)).decode()
 
 
-def _absent(run: Run, stability: Stability) -> Table:
+def _absent(run: Run, stability: Stability, threshold: float) -> Table:
     """The links that reach the threshold and are not in the network."""
     edges, present = stability.edges, {link(*arc) for arc in run.arcs}
-    strong = edges.loc[edges["strength"] >= stability.threshold, ["from", "to"]].to_numpy().tolist()
+    strong = edges.loc[edges["strength"] >= threshold, ["from", "to"]].to_numpy().tolist()
     rows = [(a, b, *shares(stability, (a, b))) for a, b in strong if link(a, b) not in present]
     return Table(["From", "To", "Strength", "Direction confidence"], rows)
 

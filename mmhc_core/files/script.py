@@ -73,6 +73,8 @@ def python_lines(project: Project, loader: Loader = UNKNOWN) -> str:
     if stability:
         options = _keywords({name: getattr(stability, name) for name in OPTIONS})
         lines += [_call("stability = mmhc.bootstrap", ["run", *options])]
+        if project.threshold is not None:
+            lines += [f"consensus = stability.consensus({project.threshold!r})"]
     return "\n".join([*lines, "print(run.arcs)", ""])
 
 

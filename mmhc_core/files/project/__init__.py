@@ -6,11 +6,12 @@ Opening one learns and prepares nothing, so the stored result stands whatever th
 import io
 import os
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
-from mmhc_core.analysis.bootstrap import Stability
+from mmhc_core.analysis.bootstrap import THRESHOLD, Stability
 from mmhc_core.data import limits
 from mmhc_core.errors import InputError, blaming_input
 from mmhc_core.files.formats.edge_lists import Reference
@@ -22,8 +23,9 @@ from mmhc_core.files.project.archive import (
     Writer,
     check_amount,
     finite,
+    typed,
 )
-from mmhc_core.files.project.findings import pack_stability, unpack_reference, unpack_stability
+from mmhc_core.files.project.findings import Resampling, pack_stability, unpack_reference, unpack_stability
 from mmhc_core.files.project.run import pack_run, unpack_run
 from mmhc_core.files.project.versions import FORMAT, NOT_A_PROJECT, VERSION, current
 from mmhc_core.structure.run import Run, check_run
@@ -37,12 +39,17 @@ class Project:
     layout: Mapping[str, tuple[float, float]] = field(default_factory=dict, repr=False)  # name → (x, y)
     stability: Stability | None = None
     reference: Reference | None = field(default=None, repr=False)
+    reference_name: str = ""
+    resampling: Resampling | None = None  # the options as last set, which need not have been used yet
+    threshold: float | None = None  # for the strength of a link; None for the one that `stability` suggests
+    outdated_stability: Stability | None = None  # from before the data, settings or options changed
 
     def __post_init__(self) -> None:
         check_run(self.run)
         with blaming_input("layout must give each name a finite x and y, such as {'A': (0, 1.5)}"):
             layout = {str(name): (finite(float(x)), finite(float(y))) for name, (x, y) in self.layout.items()}
         object.__setattr__(self, "layout", layout)
+        object.__setattr__(self, "threshold", THRESHOLD.check("threshold", self.threshold))
         if self.stability and not self.stability.edges[["from", "to"]].isin(self.run.data.names).all(
             axis=None
         ):
@@ -66,6 +73,10 @@ def project_bytes(project: Project) -> bytes:
             "layout": project.layout,
             "stability": project.stability and pack_stability(project.stability),
             "reference": project.reference and asdict(project.reference),
+            "reference_name": project.reference_name,
+            "resampling": project.resampling and asdict(project.resampling),
+            "threshold": project.threshold,
+            "outdated_stability": project.outdated_stability and pack_stability(project.outdated_stability),
         }
     )
 
@@ -109,9 +120,16 @@ def _content(source: str | os.PathLike[str] | bytes) -> bytes:
 
 
 def _unpack(saved: Json, reader: Reader) -> Project:
+    def optional(key: str, unpack: Callable[[Json], Any]) -> Any:
+        return None if saved[key] is None else unpack(saved[key])
+
     return Project(
         unpack_run(saved, reader),
         saved["layout"],
-        None if saved["stability"] is None else unpack_stability(saved["stability"]),
-        None if saved["reference"] is None else unpack_reference(saved["reference"]),
+        optional("stability", unpack_stability),
+        optional("reference", unpack_reference),
+        typed(saved["reference_name"], str),
+        optional("resampling", lambda options: Resampling(**options)),
+        saved["threshold"],
+        optional("outdated_stability", unpack_stability),
     )

@@ -1,8 +1,8 @@
 """The saved form of what was added to a run afterwards."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 
-from mmhc_core.analysis.bootstrap import OPTIONS, Stability, edge_table
+from mmhc_core.analysis.bootstrap import METHOD, OPTIONS, RESAMPLES, SEED, Stability, edge_table
 from mmhc_core.files.formats.edge_lists import Reference
 from mmhc_core.files.project.archive import (
     Json,
@@ -15,12 +15,30 @@ from mmhc_core.graph.dag import as_arcs, link
 from mmhc_core.structure.knowledge import Knowledge
 
 
+@dataclass(frozen=True)
+class Resampling:
+    """The options of `bootstrap`."""
+
+    resamples: int = RESAMPLES.default
+    seed: int = SEED.default
+    method: str = METHOD.default
+
+    def __post_init__(self) -> None:
+        for name, rule in OPTIONS.items():
+            object.__setattr__(self, name, rule.check(name, getattr(self, name)))
+
+    @classmethod
+    def of(cls, stability: Stability) -> "Resampling":
+        return cls(stability.resamples, stability.seed, stability.method)
+
+
 def findings_from_version_1(saved: Json) -> Json:
-    return {key: saved[key] for key in ("layout", "stability", "reference")}
+    added = dict.fromkeys(("resampling", "threshold", "outdated_stability")) | {"reference_name": ""}
+    return {key: saved[key] for key in ("layout", "stability", "reference")} | added
 
 
 def pack_stability(stability: Stability) -> Json:
-    options = {name: getattr(stability, name) for name in OPTIONS}
+    options = asdict(Resampling.of(stability))
     return {**options, "knowledge": asdict(stability.knowledge), "edges": stability.edges.to_numpy().tolist()}
 
 
