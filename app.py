@@ -1,11 +1,13 @@
 """MMHC Explorer. Start it with `mmhc`, or with `streamlit run app.py`."""
 
+from functools import partial
 from pathlib import Path
+from types import ModuleType
 
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.common import origin, startup, visitors
+from pages.server import origin, startup, visitors
 
 PAGES = {
     "overview": "Overview",
@@ -19,10 +21,15 @@ PAGES = {
 }
 
 
-def main() -> None:
+def shell() -> ModuleType:
+    """Imported late, since it loads the engine."""
     with startup.IMPORTING:
-        from pages.common import shell
+        from pages.panels import shell
 
+    return shell
+
+
+def main() -> None:
     st.set_page_config(page_title="MMHC Explorer", layout="wide", initial_sidebar_state=270)
     folder = Path(__file__).parent / "pages"
     pages = [
@@ -31,11 +38,11 @@ def main() -> None:
         )
         for name, title in PAGES.items()
     ]
-    shell.around(st.navigation(pages, position="top"))
+    shell().around(st.navigation(pages, position="top"))
 
 
 app = st.App(
     main,
-    lifespan=startup.lifespan,
+    lifespan=partial(startup.lifespan, shell),
     middleware=[Middleware(origin.SameOriginOnly), Middleware(visitors.IssueCookie)],
 )

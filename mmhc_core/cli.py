@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import runpy
 import socket
 import sys
 from collections.abc import Sequence
@@ -32,8 +33,6 @@ def _parser(add_help: bool) -> argparse.ArgumentParser:
 
 
 def _serve(host: str, port: int | None, browser: bool, time_limit: float | None) -> None:
-    from streamlit.web import cli as streamlit
-
     with blaming_input(f"Cannot listen on {host}{f', port {port}' if port else ''}"):
         family = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)[0][0]
         socket.create_server((host, port or 0), family=family).close()
@@ -53,7 +52,8 @@ def _serve(host: str, port: int | None, browser: bool, time_limit: float | None)
             "--server.allowedHosts=*",
             f"--browser.serverAddress={socket.gethostname() if anywhere else host}",
         ]
-    streamlit.main(["run", str(APP_HOME / "app.py"), *options], prog_name="mmhc")
+    sys.argv = ["streamlit", "run", str(APP_HOME / "app.py"), *options]
+    runpy.run_module("streamlit", run_name="__main__")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

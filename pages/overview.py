@@ -3,9 +3,9 @@
 import streamlit as st
 
 from mmhc_core.views.pictures import arc_roles, picture, why_empty
-from pages.common import graph
-from pages.common.shell import PAGES, current_run
-from pages.common.text import md
+from pages.panels import graph
+from pages.panels.shell import PAGES, current_view
+from pages.panels.text import md
 
 WAYS_IN = {
     "mmpc": (
@@ -30,8 +30,9 @@ with text:
             st.page_link(PAGES / f"{page}.py", label=f"**{label}**", icon=":material/arrow_forward:")
             st.write(what)
 with drawing:
-    study, run = current_run()
-    scene = graph.encoded(study, "plain", lambda: picture(run.data.names, arc_roles(run)))
-    graph.show(study, scene, "overview", height="max(420px, 100vh - 190px)")
-    teaches = study.source.example.teaches if study.source.example else "Learned from your data."
-    st.markdown(f"**{md(study.source.title)}.** {md(teaches)} {'' if run.arcs else md(why_empty(run))}")
+    view = current_view()
+    run, source = view.run, view.inputs.source
+    scene = graph.encoded(view, "plain", lambda: picture(run.data.names, arc_roles(run)))
+    graph.show(view, scene, "overview", height="max(420px, 100vh - 190px)")
+    teaches = source.example.teaches if source.example else "Learned from your data."
+    st.markdown(f"**{md(source.title)}.** {md(teaches)} {'' if run.arcs else md(why_empty(run))}")

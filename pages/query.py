@@ -1,92 +1,43 @@
 """The Query page: what the network expects, given what is observed and what is set."""
 
-from functools import partial
-
 import streamlit as st
 
 from mmhc_core.errors import InputError
 from mmhc_core.model.fit import fit
-from mmhc_core.views.layout import WHOLE_UP_TO
-from mmhc_core.views.pictures import picture
-from mmhc_core.views.query_views import NEAR, card_bars, card_layout, edge_roles, nearest, node_roles
-from mmhc_core.views.scene import encode
-from pages.common import answer_panels, graph
-from pages.common.controls import remembered
-from pages.common.question import INTERVENE, OBSERVE, Question, ask, clear_button, clicked, undo_button
-from pages.common.shell import current_run
-from pages.common.text import md
+from pages.panels.controls import switch
+from pages.panels.query import answers, asking, cards
+from pages.panels.shell import current_view
+from pages.panels.text import md
+from pages.state.selections import Query
 
-PANELS = {"Observe or intervene": answer_panels.comparison, "What moves it most": answer_panels.ranking}
+PANELS = {"Observe or intervene": answers.comparison, "What moves it most": answers.ranking}
 
-study, run = current_run()
-network = study.memo("network", lambda: fit(run.data, run.arcs, run.settings.ess))
-names = network.names
+view = current_view()
+run = view.run
+network = view.memo("network", lambda: fit(run.data, run.arcs, run.settings.ess))
 drawing, side = st.columns([8, 5], gap="medium")
 with side, st.container(gap="xsmall"):
-    question = ask(study, network)
-with drawing, st.container(horizontal=True, vertical_alignment="center"):
-    st.markdown("Click a level to", width="content")
-    st.segmented_control(
-        "Click a level to",
-        [OBSERVE, INTERVENE],
-        required=True,
-        label_visibility="collapsed",
-        **remembered(study, "click", OBSERVE),
-    )
-    clear_button(study)
-    whole = len(names) <= NEAR or (
-        len(names) <= WHOLE_UP_TO and st.toggle("All variables", **remembered(study, "all cards", False))
-    )
-near = {*nearest(question.outcome, run.arcs), *question.fixed}
-shown = names if whole else tuple(name for name in names if name in near)
-computed = names if len(names) <= WHOLE_UP_TO else shown
+    query = asking.ask(view.chosen, network)
+with drawing:
+    shown = cards.toolbar(view, network, query)
 
 with side, st.container(gap="xsmall"):
     try:
-        found = answer_panels.beliefs(study, run, network, question, computed)
+        found, answered = answers.beliefs(view, network, query, shown), True
     except InputError as error:
         st.error(md(error))
-        undo_button(study)
-        found = answer_panels.beliefs(study, run, network, Question(question.outcome, (), ()), computed)
-        answered = False
+        asking.remove_last_button(view.chosen, query)
+        found, answered = answers.beliefs(view, network, Query(query.outcome), shown), False
     else:
-        answered = True
-        answer_panels.support(run, question)
+        answers.support(run, query)
         if found.note:
             st.info(md(found.note))
     panel_slot = st.container(gap="xsmall")
-
 with drawing:
-    levels = {name: network.levels[name] for name in shown}
-    scene = picture(
-        shown,
-        edge_roles(run, shown, dict(question.forced)),
-        node_roles(question.outcome, dict(question.observed), dict(question.forced)),
-        bars={name: card_bars(found.before[name], found.now[name]) for name in shown},
-    )
-    graph.show(
-        study,
-        encode([scene], study.memo(("cards", shown), lambda: card_layout(levels, run.arcs))),
-        "query",
-        height="max(420px, 100vh - 195px)",
-        on_pick=partial(clicked, study, network),
-        layout_is_own=True,
-    )
-    st.caption(
-        "Bar: now. Line under it: before. Click a name to make it the outcome."
-        + f" Shown: {len(shown)} of {len(names):,} variables." * (not whole)
-        + " A range depends on undetermined arrows; “?” cannot be told." * bool(question.forced)
-    )
+    cards.draw(view, network, query, shown, found)
 if answered:
     with panel_slot:
-        panel = st.segmented_control(
-            "Show",
-            list(PANELS),
-            required=True,
-            label_visibility="collapsed",
-            **remembered(study, "answer", next(iter(PANELS))),
-        )
-        PANELS[panel](study, run, network, question)
-answer_panels.probabilities(run, network, question.outcome)
-if answered and question.fixed:
-    answer_panels.changes(found, question)
+        PANELS[switch("Show", view.chosen, "answer", list(PANELS))](view, network, query)
+answers.probabilities(run, network, query.outcome)
+if answered and query.fixed:
+    answers.changes(found, query)

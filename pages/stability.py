@@ -1,19 +1,10 @@
 """The Stability page: how far the network depends on the rows drawn and on the settings."""
 
-import streamlit as st
+from pages.panels.controls import switch
+from pages.panels.shell import current_view
+from pages.panels.stability import resampling, sweeps
 
-from pages.common import resampling_panel, sweeps_panel
-from pages.common.controls import remembered
-from pages.common.shell import current_run
+PANELS = {"Resampling": resampling.panel, "Sweeps": sweeps.panel}
 
-PANELS = {"Resampling": resampling_panel.panel, "Sweeps": sweeps_panel.panel}
-
-study, run = current_run()
-chosen = st.segmented_control(
-    "Analysis",
-    list(PANELS),
-    required=True,
-    label_visibility="collapsed",
-    **remembered(study, "analysis", "Resampling"),
-)
-PANELS[chosen](study, run)
+view = current_view()
+PANELS[switch("Analysis", view.chosen, "analysis", list(PANELS))](view)

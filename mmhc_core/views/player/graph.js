@@ -24,29 +24,45 @@ class Graph {
     this.network.on("dragEnd", (event) => {
       if (!event.nodes.length) return this.rememberView();
       if (!this.scene.whole) return;
-      Object.assign(this.camera.moved, this.network.getPositions(event.nodes));
+      const dropped = this.network.getPositions(event.nodes);
+      Object.assign(this.camera.moved, dropped);
+      Object.assign(this.unsaved, dropped);
       this.place();
       this.show(this.state);
-      on.move(this.camera.moved);
+      on.move(this.unsaved);
     });
   }
 
-  load(scene, moved, theme) {
+  load(scene, theme) {
     const sameLayout = this.scene?.place === scene.place;
-    Object.assign(this, { scene, theme, centre: sameLayout ? this.centre : null });
-    this.camera = cameras.get(scene.place) ?? cameras.set(scene.place, { moved: { ...moved } }).get(scene.place);
+    // vis-network may draw at any call, and a card draws itself from the scene: so the old ones go first.
+    this.edges.clear(); // also so that those underneath are drawn first
+    if (!sameLayout) this.nodes.clear();
+    Object.assign(this, { scene, theme }, sameLayout || { centre: null, unsaved: {} });
+    this.camera = cameras.get(scene.place) ?? cameras.set(scene.place, { moved: {} }).get(scene.place);
     this.details = new Map(scene.edges.map((edge) => [edge.id, edge]));
     this.network.setOptions(scene.options);
     this.drawn = { nodes: new Map(), edges: new Map() };
     this.stale = true;
-    this.edges.clear(); // so that those underneath are drawn first
     if (sameLayout) return;
-    this.nodes.clear();
     const sizes = scene.nodes.map((node) => this.size(node));
     const [width, height] = ["width", "height"].map((side) => Math.max(...sizes.map((size) => size[side])));
     this.seats = seatGrid(width, height);
     this.place();
     this.aim();
+  }
+
+  // Take the dragged places from whoever keeps them, but for the drags that it has not heard of yet.
+  // Returns whether any node has to move.
+  follow(kept) {
+    const same = (a, b) => a?.x === b?.x && a?.y === b?.y;
+    for (const id in this.unsaved) if (same(this.unsaved[id], kept[id])) delete this.unsaved[id];
+    const [old, moved] = [this.camera.moved, { ...kept, ...this.unsaved }];
+    if (Object.keys({ ...old, ...moved }).every((id) => same(old[id], moved[id]))) return false;
+    this.camera.moved = moved;
+    this.place();
+    this.aim();
+    return true;
   }
 
   size(node) {

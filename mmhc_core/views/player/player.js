@@ -2,6 +2,7 @@
 //
 // MMHC.mount(host, data, report) creates or updates the player in `host`. `data.scene` is the JSON from
 // `scene.encode`. `report(name, value)` hears of the "step", a "pick", "moved" nodes and a wanted "chapter".
+// A host that keeps dragged nodes gives them back as `data.moved`.
 
 const ICONS = {
   back: "M6 5h2v14H6zM19 5v14L9 12z",
@@ -109,12 +110,13 @@ class Player {
         this.ui.names.replaceChildren(...this.scene.nodes.map((node) => new Option(node.title)));
       }
     }
-    if (fresh || restyled) this.graph.load(this.scene, data.moved ?? {}, theme);
+    if (fresh || restyled) this.graph.load(this.scene, theme);
+    const moved = data.moved && this.graph.follow(data.moved);
     if (fresh) this.open(this.scene.chapters[0]);
     if (data.seek && !memory.seeks.has(data.seek.id)) {
       memory.seeks.add(data.seek.id);
       this.seek(data.seek.step);
-    } else if (!fresh && (restyled || overlay !== this.overlay)) this.draw();
+    } else if (!fresh && (moved || restyled || overlay !== this.overlay)) this.draw();
     if (!fresh && (restyled || overlay !== this.overlay)) this.drawLegend();
     this.overlay = overlay;
     this.address();

@@ -1,0 +1,1 @@
+"""Widgets: those that pages share, and a folder for each page."""

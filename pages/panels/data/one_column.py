@@ -1,0 +1,193 @@
+"""One column's picture, and every choice about it."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from mmhc_core.data.bins import default_bins, quantile_cuts
+from mmhc_core.data.cells import written
+from mmhc_core.data.limits import MAX_LEVELS
+from mmhc_core.data.overview import Detail
+from mmhc_core.data.recipe import Column, ColumnReport
+from mmhc_core.data.values import FEW
+from mmhc_core.data.variable import MISSING, POOLED, plain_variable
+from mmhc_core.errors import InputError
+from mmhc_core.views.column_chart import HEIGHT, histogram, level_chart
+from pages.panels import refusals
+from pages.panels.controls import acting, changed_list, chart
+from pages.panels.data.editor import Editor
+from pages.panels.text import md
+
+AUTOMATIC, QUANTILES, WIDTH, OWN, CATEGORIES = TREATMENTS = (
+    "Automatic",
+    "Bins of equal counts (quantiles)",
+    "Bins of equal width",
+    "Bins at my own cut points",
+    "Categories",
+)
+UNBINNED: dict[str, Any] = {
+    "bins": None,
+    "method": "quantile",
+    "cuts": (),
+    "labels": (),
+    "categories": False,
+    "merge": {},
+}
+
+
+def one_column(editor: Editor, report: ColumnReport, shown: Detail) -> None:
+    values = shown.values
+    picture, controls = st.columns([3, 2])
+    with picture:
+        if not report.included:
+            st.info(
+                f"{md(report.name)} is left out: {report.reason}. Tick Include in the table to put it back."
+            )
+        if values.numbers is not None and (report.binned or not report.included):
+            chart(histogram(values, report.cuts), "column-histogram", HEIGHT)
+        if shown.levels:
+            chart(level_chart(shown.levels, shown.counts), "column-levels", HEIGHT)
+    with controls:
+        if values.numbers is not None:
+            _binning(editor, report, shown)
+        _missing(editor, report.source, shown)
+        if report.included:
+            _merging(editor, report.source, shown)
+        _levels(editor, report.source, shown)
+
+
+def _missing(editor: Editor, source: str, shown: Detail) -> None:
+    def choices(chosen: list[str], column: Column) -> dict[str, Any]:
+        return {"missing": changed_list(list(map(written, column.missing)), missing, chosen)}
+
+    values = shown.values
+    numbers = values.distinct if not values.dates else values.distinct[:0]
+    ends = numbers if len(numbers) <= FEW else numbers[[0, 1, -2, -1]]
+    missing = [written(code) for code in editor.recipe.column(source).missing]
+    editor.control(
+        st.multiselect,
+        "Values that mean missing",
+        source,
+        "missing",
+        missing,
+        choices,
+        options=list(dict.fromkeys([*missing, *map(written, ends), *values.texts[:MAX_LEVELS]])),
+        accept_new_options=True,
+        placeholder="Choose or type one, such as -99",
+    )
+
+
+def _levels(editor: Editor, source: str, shown: Detail) -> None:
+    column, everywhere = editor.recipe.column(source), editor.recipe.gaps == "level"
+    label = f"Pool as “{POOLED}” the levels with fewer rows than"
+    editor.control(st.number_input, label, source, "pool", column.pool, min_value=0)
+    label, as_level = f"Make gaps the level “{MISSING}”", column.gaps_as_level or everywhere
+    editor.control(st.checkbox, label, source, "gaps_as_level", as_level, disabled=everywhere)
+    if shown.values.respelled or column.keep_case:
+        editor.control(
+            st.checkbox,
+            "Upper and lower case are different levels",
+            source,
+            "keep_case",
+            column.keep_case,
+            lambda keep, _: {"keep_case": keep, "merge": {}},
+        )
+
+
+def _treatment(column: Column) -> str:
+    if column.categories or column.cuts:
+        return CATEGORIES if column.categories else OWN
+    return WIDTH if column.method == "width" else QUANTILES if column.asks_for_bins else AUTOMATIC
+
+
+def _binning(editor: Editor, report: ColumnReport, shown: Detail) -> None:
+    source, column = report.source, editor.recipe.column(report.source)
+    bins = len(report.cuts) + 1 if report.cuts else default_bins(len(shown.values.ascending))
+    starts: dict[str, dict[str, Any]] = {
+        AUTOMATIC: {},
+        QUANTILES: {"bins": bins},
+        WIDTH: {"bins": bins, "method": "width"},
+        OWN: {"cuts": report.cuts or quantile_cuts(shown.values.ascending, bins)},
+        CATEGORIES: {"categories": True},
+    }
+    treatment = _treatment(column)
+    editor.control(
+        st.selectbox,
+        "Use the numbers as",
+        source,
+        "treatment",
+        treatment,
+        lambda chosen, _: UNBINNED | starts[chosen],
+        options=[each for each in TREATMENTS if each != OWN or column.cuts or not shown.values.dates],
+    )
+    if treatment in (QUANTILES, WIDTH):
+        editor.control(
+            partial(st.number_input, min_value=2, max_value=MAX_LEVELS),
+            "Bins",
+            source,
+            "bins",
+            column.bins or bins,
+            lambda count, _: {"bins": count, "labels": (), "merge": {}},
+        )
+    if treatment == OWN:
+        about = "Each starts a bin: 18; 65 gives under 18, 18 to under 65, and 65 or more."
+        cuts = "; ".join(map(written, column.cuts))
+        editor.control(st.text_input, "Cut points", source, "cuts", cuts, _new_cuts, help=about)
+    if report.binned:
+        editor.control(
+            st.text_input,
+            "Labels of the bins",
+            source,
+            "labels",
+            "; ".join(column.labels),
+            lambda text, _: {"labels": _items(text), "merge": {}},
+            placeholder="low; medium; high",
+        )
+
+
+def _items(text: str) -> list[str]:
+    """Split at semicolons if there are any, so that an item may hold a comma, and else at commas."""
+    return [item.strip() for item in text.split(";" if ";" in text else ",") if item.strip()]
+
+
+def _new_cuts(text: str, column: Column) -> dict[str, Any]:
+    try:
+        cuts = [float(item.replace(",", ".")) for item in " ".join(_items(text)).split()]
+    except ValueError:
+        raise InputError(f"Cut points must be numbers, such as 18; 65, not {text!r}.") from None
+    return {"cuts": cuts, "labels": column.labels if len(cuts) == len(column.cuts) else (), "merge": {}}
+
+
+def _merging(editor: Editor, source: str, shown: Detail) -> None:
+    drawn, key = editor.recipe.column(source), f"merge-{source}"
+
+    def merged(column: Column) -> dict[str, Any]:
+        chosen = st.session_state[f"{key}-levels"]
+        if not chosen:
+            raise InputError("Choose the levels to merge first.")
+        name = st.session_state[f"{key}-name"].strip() or " or ".join(chosen)
+        unmerged = plain_variable(source, shown.values, column, editor.recipe.bins).levels
+        earlier = {old: name if new in chosen else new for old, new in column.merge.items()}
+        return {"merge": {level: name for level in chosen if level in unmerged} | earlier}
+
+    def merge() -> None:
+        editor.apply_to(source, merged)
+        st.session_state.update({f"{key}-levels": [], f"{key}-name": ""})
+
+    added = {MISSING, POOLED} if drawn.pool else {MISSING}  # these arise after merging
+    with st.form(key, border=False):
+        st.multiselect(
+            "Levels to merge or rename",
+            [level for level in shown.levels if level not in added],
+            key=f"{key}-levels",
+        )
+        st.text_input("Their new name", key=f"{key}-name")
+        with st.container(horizontal=True):
+            st.form_submit_button("Merge", **acting(f"{key}-apply", merge))
+            st.form_submit_button(
+                "Undo merges",
+                disabled=not drawn.merge,
+                **acting(f"{key}-undo", editor.apply_to, source, lambda _: {"merge": {}}),
+            )
+        refusals.show(f"{key}-apply", f"{key}-undo")

@@ -1,0 +1,114 @@
+"""The player inside Streamlit."""
+
+import secrets
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from mmhc_core.views.scene import Frame, Scene, asset, encode, encode_frame, script
+from pages.server import internals
+from pages.state.view import View
+
+Callback = Callable[[Any], object]
+
+
+@cache
+def _source(name: str) -> str:
+    if name == "library":
+        return script() + Path(__file__).with_name("preload.js").read_text(encoding="utf-8")
+    return Path(__file__).with_name("graph.js").read_text(encoding="utf-8")
+
+
+@st.cache_resource(show_spinner=False)
+def _component(name: str, runtime: int) -> Any:
+    """Registered once for each Streamlit runtime."""
+    css = asset("player.css") if name == "library" else None
+    return st.components.v2.component(f"mmhc_{name}", js=_source(name), css=css, isolate_styles=False)
+
+
+def _mount(name: str, key: str, data: object, listeners: Mapping[str, Callback | None]) -> None:
+    def hear(event: str, callback: Callback | None) -> Callable[[], object]:
+        return lambda: callback and (value := st.session_state[key].get(event)) and callback(value)
+
+    callbacks = {f"on_{event}_change": hear(event, callback) for event, callback in listeners.items()}
+    _component(name, internals.runtime_id())(key=key, data=data, **callbacks)
+
+
+def send_library(tell_of_focus: bool) -> None:
+    """vis-network and the player travel once, in a component that stays on every page."""
+    data = {"modules": internals.slow_modules(), "focus": tell_of_focus}
+    _mount("library", "library", data, {"focus": None})
+
+
+def encoded(view: View, key: Hashable, build: Callable[[], Scene]) -> str:
+    """A scene of the run in the study's layout, remembered under `key`."""
+    layout = view.layout
+    return view.memo(("scene", key, *layout.values()), lambda: encode([build()], layout))
+
+
+def _story(view: View, key: str) -> str:
+    return f"{view.inputs.source.id}:{key}"
+
+
+def seek(view: View, key: str, title: str, step: int) -> None:
+    """Send the player of this key, playing the story of this title, to a step."""
+    playing = view.chosen.playing
+    playing.seeks[key] = {"id": secrets.token_hex(4), "step": step}
+    playing.steps[f"{_story(view, key)}/{title}"] = step
+
+
+def step_of(view: View, key: str, title: str, frames: int) -> int:
+    """Where the player of this key stands."""
+    playing = view.chosen.playing
+    if playing.linked_step is not None:
+        seek(view, key, title, playing.linked_step)
+        playing.linked_step = None
+    return max(0, min(playing.steps.get(f"{_story(view, key)}/{title}", 0), frames - 1))
+
+
+def show(
+    view: View,
+    scene: str,
+    key: str,
+    *,
+    height: str | None = None,
+    on_pick: Callback | None = None,
+    on_chapter: Callback | None = None,
+    chapters: Sequence[str] | None = None,
+    overlay: tuple[int, Frame] | None = None,
+) -> None:
+    """Draw an encoded scene of the run's variables, and keep in the study where they are dragged to.
+
+    `on_pick` gets {"node", "level"} or {"edge"}; `height` is CSS.
+    """
+    names, playing = view.run.data.names, view.chosen.playing
+    number = {name: i for i, name in enumerate(names)}
+
+    def stepped(at: Mapping[str, Any]) -> None:
+        playing.steps[at["story"]], playing.asking = int(at["step"]), bool(at["ask"])
+        playing.seeks.pop(key, None)
+
+    def moved(places: Mapping[str, Mapping[str, float]]) -> None:
+        view.drag({names[int(i)]: (place["x"], place["y"]) for i, place in places.items()})
+
+    data = {
+        "scene": scene,
+        "story": _story(view, key),
+        "height": height,
+        "chapters": chapters,
+        "picks": on_pick is not None,
+        "seek": playing.seeks.get(key),
+        "overlay": overlay and {"step": overlay[0], **encode_frame(overlay[1], number)},
+        "moved": {number[name]: {"x": x, "y": y} for name, (x, y) in view.dragged.items()},
+    }
+    listeners = {"step": stepped, "moved": moved, "pick": on_pick, "chapter": on_chapter}
+    _mount("graph", f"graph-{key}", data, listeners)
+
+
+def show_alone(scene: str, key: str, height: str, on_pick: Callback | None = None) -> None:
+    """Draw a still scene that has a layout of its own."""
+    data = {"scene": scene, "story": key, "height": height, "picks": on_pick is not None}
+    _mount("graph", f"graph-{key}", data, {"step": None, "moved": None, "pick": on_pick, "chapter": None})

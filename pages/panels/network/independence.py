@@ -1,0 +1,43 @@
+"""What the graph says about an independence, beside what the data say."""
+
+import streamlit as st
+
+from mmhc_core import words
+from mmhc_core.graph.separation import open_path
+from mmhc_core.stats.public import g2_test
+from mmhc_core.views.pictures import along
+from pages.panels.controls import remembered
+from pages.panels.counts import show_test
+from pages.panels.network.canvas import Canvas, choose_pair
+from pages.panels.text import md
+from pages.state.view import View
+
+
+def tool(view: View, canvas: Canvas) -> None:
+    run = view.run
+    if not (pair := choose_pair(view, canvas)):
+        return
+    others = [name for name in run.data.names if name not in pair]
+    given = st.multiselect("Held fixed", others, **remembered(view.chosen, "given", others))
+    path, test = open_path(run.arcs, *pair, given), g2_test(run.filled, *pair, given)
+    canvas.nodes |= dict.fromkeys(given, "given") | {
+        name: "plain" for name in (path or ())[1:-1] if name not in given
+    }
+    canvas.edges |= along(path or (), run.arcs, "path")
+    dependent = test.p_value < run.settings.significance
+    in_graph = (
+        f"dependent, along the open path {' – '.join(path)}"
+        if path
+        else "independent: no path is open (d-separated)"
+    )
+    st.markdown(f"**The graph says** {md(in_graph)}.")
+    st.markdown(f"**The data say** {'dependent' if dependent else 'no dependence is found'}: {md(test)}.")
+    if dependent and not path:
+        st.warning(
+            f"They disagree. An arc may be missing, though chance alone does this with probability "
+            f"{words.number(run.settings.significance)}."
+        )
+    elif path and not dependent:
+        st.info("They disagree. The dependence may be too weak to see in these rows, or an arc may be extra.")
+    with canvas.below:
+        show_test(run, *pair, given, test)

@@ -1,0 +1,143 @@
+"""Saying what is known: required and forbidden arcs, tiers, and a limit on parents."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from mmhc_core import words
+from mmhc_core.errors import InputError
+from mmhc_core.structure.knowledge import MAX_PARENTS, Knowledge
+from pages.panels import refusals
+from pages.panels.controls import acting, bound, changed_list, ruled
+from pages.panels.network.canvas import Canvas, choose_pair
+from pages.panels.text import md
+from pages.state.names import renamed_knowledge
+from pages.state.view import View
+
+KINDS = ("require", "forbid")
+COLUMNS = ("Rule", "From", "To")
+ArcRule = tuple[str, ...]  # one of KINDS, a parent and a child
+
+
+def tool(view: View, canvas: Canvas) -> None:
+    if pair := choose_pair(view, canvas):
+        rule_buttons(view, *pair)
+    inputs = view.wanted
+    whole = renamed_knowledge(inputs.known, inputs.names.name)
+    _tiers(view, whole.tiers)
+
+    def limit(most: int | None) -> None:
+        _change(view, f"the change to {MAX_PARENTS.label}", lambda now: replace(now, max_parents=most))
+
+    ruled("max-parents", MAX_PARENTS, whole.max_parents, limit)
+    _rules_table(view)
+    if absent := sorted(whole.names - set(inputs.data.names)):
+        st.caption(md(f"What is known about {words.listing(absent)} applies again once it is in the data."))
+        st.button(
+            "Forget it", **acting("forget", _change, view, "forgetting knowledge", partial(_without, absent))
+        )
+
+
+def _change(view: View, what: str, edit: Callable[[Knowledge], Knowledge]) -> None:
+    view.change(what, lambda now: now.with_knowledge(edit, view.wanted.names))
+
+
+def _without(names: Collection[str], knowledge: Knowledge) -> Knowledge:
+    return renamed_knowledge(knowledge, str, knowledge.names.difference(names))
+
+
+def _rules(knowledge: Knowledge) -> list[ArcRule]:
+    return [(kind, *arc) for kind in KINDS for arc in getattr(knowledge, kind)]
+
+
+def _change_rules(view: View, what: str, before: Sequence[ArcRule], after: Sequence[ArcRule]) -> None:
+    def edit(now: Knowledge) -> Knowledge:
+        rules = changed_list(_rules(now), before, after)
+        arcs: dict[str, Any] = {kind: [rule[1:] for rule in rules if rule[0] == kind] for kind in KINDS}
+        return replace(now, **arcs)
+
+    _change(view, what, edit)
+
+
+def rule_buttons(view: View, a: str, b: str) -> None:
+    a, b = map(view.inputs.names.into(view.wanted.names), (a, b))
+    both, known = ((a, b), (b, a)), set(_rules(view.wanted.knowledge))
+    choices = [(kind, words.arrows(arc), (arc,)) for kind in KINDS for arc in both]
+    with st.container(horizontal=True, gap="xsmall"):
+        for number, (kind, what, arcs) in enumerate([*choices, ("forbid", "the link", both)]):
+            rules = [(kind, *arc) for arc in arcs]
+            held = known.issuperset(rules)
+            verb = f"Stop {'requiring' if kind == 'require' else 'forbidding'}" if held else kind.title()
+            before, after = (rules, []) if held else ([], rules)
+            st.button(
+                f"{verb} {md(what)}",
+                type="primary" if held else "secondary",
+                **acting(f"rule-{number}", _change_rules, view, f"“{verb} {what}”", before, after),
+            )
+    refusals.show(*(f"rule-{number}" for number in range(len(choices) + 1)))
+
+
+def _change_tier(view: View, number: int, before: list[str], after: list[str]) -> None:
+    def edit(now: Knowledge) -> Knowledge:
+        tiers, at = [*now.tiers, ()], min(number, len(now.tiers))
+        tiers[at] = tuple(changed_list(tiers[at], before, after))
+        return replace(now, tiers=tuple(filter(None, tiers)))
+
+    _change(view, f"the change to tier {number + 1}", edit)
+
+
+def _tiers(view: View, tiers: tuple[tuple[str, ...], ...]) -> None:
+    names, placed = view.wanted.data.names, {name for tier in tiers for name in tier}
+    for number, tier in enumerate([*tiers, ()]):
+        members = list(filter(set(names).__contains__, tier))
+        st.multiselect(
+            f"Tier {number + 1}{', the earliest' * (number == 0)}",
+            [name for name in names if name in tier or name not in placed],
+            help="Tiers are in time order: no arc may point from a later tier to an earlier one.",
+            **bound(f"tier-{number}", list(members), partial(_change_tier, view, number, members)),
+        )
+        refusals.show(f"tier-{number}")
+    if tiers and (free := [name for name in names if name not in placed]):
+        st.button(
+            f"Put the other {words.count(len(free), 'variable')} in tier {len(tiers) + 1}",
+            **acting("last-tier", _change_tier, view, len(tiers), [], free),
+        )
+        refusals.show("last-tier")
+        st.caption("Until then they are in no tier, and an arc may lead from them into any tier.")
+
+
+def edited_rules(rules: Sequence[ArcRule], edits: Mapping[str, Any]) -> list[ArcRule]:
+    """The rows of the table of rules, after what Streamlit reports as done to it."""
+    rows = [dict(zip(COLUMNS, rule, strict=True)) for rule in rules]
+    for number, cells in edits["edited_rows"].items():
+        rows[int(number)] |= cells
+    rows = [row for number, row in enumerate(rows) if number not in edits["deleted_rows"]] + edits[
+        "added_rows"
+    ]
+    for number, row in enumerate(rows, 1):
+        if 0 < sum(bool(row.get(column)) for column in COLUMNS) < len(COLUMNS):
+            raise InputError(f"Row {number} has an empty cell. Fill it, or delete the row.")
+    return [tuple(row[column] for column in COLUMNS) for row in rows if row.get("Rule")]
+
+
+def _rules_table(view: View) -> None:
+    """Its key changes with the rules alone, so refused rows stay while a tier or the limit is put right."""
+    rules, names = _rules(view.wanted.knowledge), view.wanted.data.names
+    key = f"rules-{hash((*rules, names))}"
+
+    def apply() -> None:
+        _change_rules(view, "the table of rules", rules, edited_rules(rules, st.session_state[key]))
+
+    config = {
+        name: st.column_config.SelectboxColumn(options=list(options))
+        for name, options in zip(COLUMNS, (KINDS, names, names), strict=True)
+    }
+    with st.container(), st.form("rules", border=False):
+        frame = pd.DataFrame(rules, columns=list(COLUMNS), dtype=object)
+        st.data_editor(frame, key=key, num_rows="dynamic", column_config=config, hide_index=True)
+        refusals.show("apply-rules")
+        st.form_submit_button("Apply the table", **acting("apply-rules", apply))
