@@ -1,6 +1,7 @@
 """Start the app and drive it in Chromium."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -51,6 +52,33 @@ def chromium():
         yield playwright.chromium.launch(executable_path=find_chromium(), args=FLAGS)
 
 
+def watch_for_faults(context):
+    """A list that gains each script error, console error, dialog, traceback and request to another host."""
+    faults, local = [], ("http://127.0.0.1:", "ws://127.0.0.1:", "data:", "blob:", "file:", "about:")
+
+    def logged(message):
+        # On any page but the first, Streamlit looks for its server under that page's path too.
+        probe = re.search(r"/[\w-]+/_stcore/(health|host-config)$", message.location["url"])
+        if message.type == "error" and not probe:
+            faults.append(message.text)
+
+    def watch(page):
+        page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+        page.on("websocket", lambda socket: socket.url.startswith(local) or faults.append(socket.url))
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("console", logged)
+
+    context.on("page", watch)
+    context.add_init_script(
+        """new MutationObserver(() => {
+            const shown = document.querySelector('[data-testid=stException]:not([data-seen])');
+            if (shown) console.error((shown.dataset.seen = shown.textContent));
+        }).observe(document, { childList: true, subtree: true })"""
+    )
+    return faults
+
+
 def settle(page):
     """Wait until Streamlit has been idle for a moment."""
     page.wait_for_selector("[data-testid=stSidebarUserContent] [data-testid=stSelectbox]")
@@ -74,6 +102,16 @@ def choose(page, label, option):
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option).first.click()
+    settle(page)
+
+
+def click(page, name):
+    page.get_by_role("button", name=name).first.click()
+    settle(page)
+
+
+def use_tool(page, name):
+    page.get_by_role("radio", name=name).click()
     settle(page)
 
 
@@ -105,6 +143,15 @@ def node_point(page, name):
     point = on_player(page, f"p.graph.network.canvasToDOM(p.graph.network.getPosition({number}))")
     frame = page.locator(".mmhc canvas").bounding_box()
     return frame["x"] + point["x"], frame["y"] + point["y"]
+
+
+def drag_node(page, name, across, down):
+    x, y = node_point(page, name)
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + across, y + down, steps=5)
+    page.mouse.up()
+    settle(page)
 
 
 def click_node(page, name):

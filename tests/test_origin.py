@@ -1,6 +1,6 @@
 import pytest
 
-from pages.common.origin import SameOriginOnly
+from pages.server.origin import SameOriginOnly
 
 
 @pytest.mark.parametrize("kind", ["http", "websocket"])

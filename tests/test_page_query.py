@@ -4,10 +4,20 @@ import pytest
 
 import mmhc_core as mmhc
 from mmhc_core.model import effects, query
-from mmhc_core.structure.knowledge import Knowledge
-from pages.common import answer_panels
+from pages.panels.query import answers as answer_panels
+from pages.state.tasks import STABILITY
 from tests.awkward import awkward_table
-from tests.studies import button, example, open_page, scene, settled, text, uploaded
+from tests.studies import (
+    button,
+    cards,
+    example,
+    open_page,
+    set_column,
+    set_knowledge,
+    settled,
+    text,
+    uploaded,
+)
 
 
 def ask(app, how, *settings):
@@ -15,39 +25,35 @@ def ask(app, how, *settings):
     assert not app.exception
 
 
-def cards(app):
-    return {node["title"]: {level: rest for level, *rest in node["bars"]} for node in scene(app)["nodes"]}
-
-
 @pytest.fixture
-def study():
+def tab():
     return example("asia", ess=5)
 
 
 @pytest.fixture
-def app(monkeypatch, study):
-    return open_page(monkeypatch, study, "query")
+def app(monkeypatch, tab):
+    return open_page(monkeypatch, tab, "query")
 
 
-def test_every_card_shows_the_library_answer_before_and_after(app, study):
+def test_every_card_shows_the_library_answer_before_and_after(app, tab):
     ask(app, "Observe", ("xray", "yes"))
-    network = mmhc.fit(study.run.data, study.run.arcs, ess=5)
+    network = mmhc.fit(tab.view().run.data, tab.view().run.arcs, ess=5)
     assert cards(app).keys() == set(network.names)
     for name, levels in cards(app).items():
         before, after = network.query(name)["yes"], network.query(name, {"xray": "yes"})["yes"]
         assert levels["yes"] == pytest.approx([before, after, after])
 
 
-def test_an_undetermined_effect_is_a_range_until_knowledge_settles_it(app, study):
-    app.selectbox(key="view-query outcome").set_value("lung")
+def test_an_undetermined_effect_is_a_range_until_knowledge_settles_it(app, tab):
+    app.selectbox(key="view-query_outcome").set_value("lung")
     ask(app, "Intervene", ("smoke", "yes"))
     before, least, most = cards(app)["lung"]["yes"]
     answers = app.dataframe[0].value.set_index(" ")["yes"] / 100
     assert least == pytest.approx(before) and most == pytest.approx(answers["Observe"])
     assert sorted(answers[["Intervene 1", "Intervene 2"]]) == pytest.approx([least, most])
     assert "if smoke → lung" in text(app) and "if lung → smoke" in text(app)
-    study.knowledge = Knowledge(require=[("smoke", "lung")])
-    assert cards(settled(app, study))["lung"]["yes"][1:] == pytest.approx([most, most])
+    set_knowledge(tab, require=[("smoke", "lung")])
+    assert cards(settled(app, tab))["lung"]["yes"][1:] == pytest.approx([most, most])
     assert "do not determine" not in text(app) and "no common cause" in text(app)
 
 
@@ -59,8 +65,8 @@ def test_with_too_many_orientations_only_what_is_out_of_reach_gets_a_number(app,
     assert least == most == pytest.approx(before)
 
 
-def test_strength_shows_beside_an_intervention_once_computed(app, study):
-    study.results["stability"] = study.run, mmhc.bootstrap(study.run, 10)
+def test_strength_shows_beside_an_intervention_once_computed(app, tab):
+    tab.view().file(STABILITY, tab.study.inputs, mmhc.bootstrap(tab.view().run, 10))
     ask(app, "Intervene", ("bronc", "no"))
     assert "bronc → dysp" in app.dataframe[1].value["Arc"].tolist()
 
@@ -72,11 +78,24 @@ def test_a_variable_is_fixed_one_way_at_one_level(app):
     assert app.multiselect(key="conditions-Observe").value == []
 
 
-def test_conditions_on_a_variable_that_has_gone_are_dropped(app, study):
+def test_conditions_on_a_variable_that_has_gone_wait_for_it(app, tab):
     ask(app, "Observe", ("smoke", "yes"), ("dysp", "no"))
     assert "is itself fixed" in text(app)
-    study.change_recipe(study.recipe.changed("smoke", include=False))
-    assert settled(app, study).multiselect(key="conditions-Observe").value == [("dysp", "no")]
+    set_column(tab, "smoke", include=False)
+    assert settled(app, tab).multiselect(key="conditions-Observe").value == [("dysp", "no")]
+    set_column(tab, "smoke", include=True)
+    assert len(settled(app, tab).multiselect(key="conditions-Observe").value) == 2
+
+
+def test_an_intervention_is_set_beside_the_same_cases_without_it(app, tab):
+    app.selectbox(key="view-query_outcome").set_value("dysp")
+    ask(app, "Intervene", ("xray", "yes"))
+    ask(app, "Observe", ("bronc", "yes"))
+    rows = tab.study.inputs.data.frame.query("bronc == 'yes'")
+    answers = app.dataframe[0].value.set_index(" ")["yes"] / 100
+    assert answers["Before"] == pytest.approx(answers["Intervene"])
+    assert answers["Before"] == pytest.approx((rows["dysp"] == "yes").mean(), abs=0.005)
+    assert cards(app)["dysp"]["yes"] == pytest.approx([answers["Before"]] * 3)
 
 
 def test_a_combination_that_never_occurs_is_called_out(app):
@@ -104,16 +123,16 @@ def test_sampling_is_said(app, monkeypatch):
 
 
 def test_the_ranking(app):
-    app.selectbox(key="view-query outcome").set_value("lung")
+    app.selectbox(key="view-query_outcome").set_value("lung")
     app.segmented_control(key="view-answer").set_value("What moves it most").run()
     assert app.dataframe[0].value["Variable"][:2].tolist() == ["either", "xray"]
 
 
 def test_the_probability_table_has_counts_and_marks_unseen_rows(monkeypatch):
     a, b = np.array([[0, 0], [0, 1], [1, 0]] * 30).T
-    study = uploaded(pd.DataFrame({"a": a, "b": b, "c": a | b}).replace({0: "no", 1: "yes"}))
-    study.knowledge = Knowledge(require=[("a", "c"), ("b", "c")])
-    app = open_page(monkeypatch, study, "query")
+    tab = uploaded(pd.DataFrame({"a": a, "b": b, "c": a | b}).replace({0: "no", 1: "yes"}))
+    set_knowledge(tab, require=[("a", "c"), ("b", "c")])
+    app = open_page(monkeypatch, tab, "query")
     rows = app.dataframe[-1].value
     assert rows["rows"].tolist() == [30, 30, 30, 0] and rows["unseen"].tolist() == [False] * 3 + [True]
     assert "1 of 4 combinations" in text(app)
@@ -122,8 +141,8 @@ def test_the_probability_table_has_counts_and_marks_unseen_rows(monkeypatch):
 def test_many_variables_and_levels_give_a_few_short_cards(monkeypatch):
     generator = np.random.default_rng(0)
     frame = pd.DataFrame(generator.choice(["x", "y"], (400, 120))).add_prefix("v")
-    study = uploaded(frame.assign(town=generator.choice(list("abcdefghijkl"), 400)))
-    app = open_page(monkeypatch, study, "query")
+    tab = uploaded(frame.assign(town=generator.choice(list("abcdefghijkl"), 400)))
+    app = open_page(monkeypatch, tab, "query")
     ask(app, "Observe", ("town", "k"))
     town = cards(app)["town"]
     assert len(cards(app)) < 10 and len(town) == 6 and town["k"][1] == 1
@@ -131,9 +150,9 @@ def test_many_variables_and_levels_give_a_few_short_cards(monkeypatch):
 
 
 def test_awkward_names_work_as_outcome_and_as_condition(monkeypatch):
-    study = uploaded(awkward_table())
-    app, data = open_page(monkeypatch, study, "query"), study.data
+    tab = uploaded(awkward_table())
+    app, data = open_page(monkeypatch, tab, "query"), tab.study.inputs.data
     for number, name in enumerate(data.names):
-        app.selectbox(key="view-query outcome").set_value(data.names[number - 1])
+        app.selectbox(key="view-query_outcome").set_value(data.names[number - 1])
         ask(app, "Intervene", (name, data.levels[number][0]))
         assert not app.error and f"that {' '.join(name.split())} is" in text(app)

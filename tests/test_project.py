@@ -146,6 +146,25 @@ def test_version_1_still_opens():
     assert (project.stability.resamples, project.stability.of("Ill", "Cough")) == (10, (1, 1))
 
 
+def test_version_1_with_the_bdmix_score_opens_whole():
+    opened = open_project(VERSION_1.with_name("version-1-bdmix.mmhc"))
+    for project in (opened, open_project(project_bytes(opened))):
+        run, stability = project.run, project.stability
+        climbed = ("Age", "Ill"), ("Ill", "Mood"), ("Sleep", "Exercise"), ("Smoker", "Ill")
+        assert run.unrefined_arcs == climbed and set(run.arcs) == {*climbed, ("Smoker", "Exercise")}
+        assert (run.score, len(run.steps), run.data.gaps, run.filled.gaps) == (-1209.156746886414, 39, 15, 0)
+        assert (run.settings.score, run.settings.refine, run.settings.ess) == ("bdmix", True, 2)
+        assert run.knowledge.forbid == (("Ill", "Age"),)
+        assert run.data.levels[0] == ("< 38", "38 to < 59", "≥ 59")
+        origin = run.data.origin
+        assert (origin.table.shape, origin.recipe.column("Sport").rename) == ((300, 7), "Exercise")
+        assert origin.suspects == {"Mood": (-99,)}
+        assert project.layout == {"Ill": (3, 4.5), "Exercise": (-1, 0)}
+        assert project.reference.arcs == (("Age", "Ill"), ("Smoker", "Ill"))
+        assert (stability.resamples, stability.seed, stability.method) == (8, 5, "subsample")
+        assert (len(stability.edges), stability.of("Age", "Ill")) == (6, (1, 1))
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

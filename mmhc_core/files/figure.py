@@ -17,6 +17,7 @@ from mmhc_core.views.palette import EDGES, NODES
 FONT, FONT_SIZE, LINE = "Helvetica,Arial,sans-serif", 19, 23
 SCALE = 0.55  # points in the figure for a pixel on screen, which sets names at about 10 pt
 PNG_DPI, MOST_PIXELS, LONGEST_PNG, LONGEST_PAGE = 300, 50_000_000, 30_000, 14_000
+LONGEST = {"png": LONGEST_PNG, "pdf": LONGEST_PAGE}
 INK = {"ink": "#000000", "paper": "#ffffff", "#000": "#000000", "#fff": "#ffffff"}
 
 
@@ -57,7 +58,10 @@ def draw(
             width, height = _add_legend(graph, set(nodes.values()), set(edges.values()))
             routing = "true" if len(names) <= WHOLE_UP_TO else "line"  # going around takes cubic time
             graph.graph_attr.update(splines=routing, overlap="true", outputorder="edgesfirst", bb="")
-            graph.graph_attr.update(dpi=72 * _zoom(kind, width, height), margin=0)
+            dpi = 72 * _zoom(kind, width, height)
+            graph.graph_attr.update(dpi=dpi, margin=0)
+            if kind in LONGEST:
+                graph.graph_attr.update(size=(LONGEST[kind] - 1) / dpi)  # inches; Graphviz shrinks it to fit
             return graph.draw(format=kind)
         finally:
             graph.close()
@@ -108,9 +112,5 @@ def _add_legend(graph: Any, nodes: set[str], edges: set[str]) -> tuple[float, fl
 
 
 def _zoom(kind: str, width: float, height: float) -> float:
-    """Smaller than usual where the figure would be more than viewers can open."""
-    if kind != "png":
-        return min(SCALE, LONGEST_PAGE / max(width, height)) if kind == "pdf" else SCALE
-    return min(
-        SCALE * PNG_DPI / 72, LONGEST_PNG / max(width, height), math.sqrt(MOST_PIXELS / width / height)
-    )
+    """Smaller than usual where a picture would have more pixels than viewers can open."""
+    return min(SCALE * PNG_DPI / 72, math.sqrt(MOST_PIXELS / width / height)) if kind == "png" else SCALE

@@ -86,10 +86,7 @@ def _lists(name: str, value: Any) -> Any:
 
 def _choices(recipe: Recipe) -> list[str]:
     columns = "".join(f"    {name!r}: mmhc.{column!r},\n" for name, column in recipe.columns.items())
-    rest = {
-        name: value for name in ("bins", "gaps") if (value := getattr(recipe, name)) != getattr(Recipe, name)
-    }
-    return [*([f"columns={{\n{columns}}}"] if columns else []), *_keywords(rest)]
+    return [*([f"columns={{\n{columns}}}"] if columns else []), *_keywords(recipe.choices())]
 
 
 def _keywords(values: Mapping[str, Any]) -> list[str]:

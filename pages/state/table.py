@@ -2,10 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+
+import numpy as np
 
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.data.prepare import apply_recipe
@@ -14,6 +16,20 @@ from mmhc_core.errors import InputError
 from mmhc_core.stats.canonical import canonical
 from pages.state.names import Names
 from pages.state.sources import Source, new_id
+
+DESCRIPTIVE = ("names", "notes", "origin")  # the fields of a Dataset that no result depends on
+
+
+def _pieces(value: object) -> Iterator[bytes | memoryview]:
+    """Arrays, and sequences of them or of plain values, as bytes."""
+    if isinstance(value, np.ndarray):
+        yield np.ascontiguousarray(value).data
+    elif isinstance(value, list | tuple):
+        yield b"[%d" % len(value)
+        for item in value:
+            yield from _pieces(item)
+    else:
+        yield json.dumps([value], default=float).encode()
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +76,10 @@ class Table:
     def cells(self) -> Hashable:
         """Equal for tables that learning cannot tell apart. Names count only where they settle a tie."""
         data, sources = self.data, self.names.sources
-        digest = hashlib.sha256(json.dumps([sources, data.levels]).encode())
-        for column in data.codes:
-            digest.update(column.tobytes())
+        parts = [getattr(data, each.name) for each in fields(data) if each.name not in DESCRIPTIVE]
+        digest = hashlib.sha256()
+        for piece in _pieces([sources, *parts]):
+            digest.update(piece)
         if data.names != sources:
             order, unrenamed = (list(canonical(d).variables) for d in (data, replace(data, names=sources)))
             if order != unrenamed:

@@ -129,7 +129,7 @@ class View:
     def reference(self) -> Match | None:
         """The reference in use, unless it shares too little with the data."""
         with suppress(InputError):
-            return self.inputs.reference and self.inputs.reference.matched(self.inputs.table)
+            return self.inputs.reference.matched(self.inputs.table) if self.inputs.reference else None
         return None
 
     @property
@@ -162,7 +162,7 @@ class View:
             self.run,
             {**self.layout, **self.dragged},
             stability.current,
-            reference and reference.named_for(inputs.table),
+            reference.named_for(inputs.table) if reference else None,
             reference.title if reference else "",
             inputs.resampling,
             inputs.threshold,

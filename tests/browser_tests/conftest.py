@@ -31,15 +31,9 @@ def url(chromium):
 
 @pytest.fixture
 def page(chromium):
-    """A new visitor. Any script error, dialog, traceback or request to another host fails the test."""
-    context, faults = chromium.new_context(viewport=driver.SCREEN), []
-    tab = context.new_page()
-    local = ("http://127.0.0.1:", "ws://127.0.0.1:", "data:", "blob:", "file:", "about:")
-    tab.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
-    tab.on("websocket", lambda socket: socket.url.startswith(local) or faults.append(socket.url))
-    tab.on("pageerror", lambda error: faults.append(error.stack))
-    tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    yield tab
-    faults += tab.get_by_test_id("stException").all_inner_texts()
+    """A new visitor. Any fault in any of their tabs fails the test, also one that was soon drawn over."""
+    context = chromium.new_context(viewport=driver.SCREEN)
+    faults = driver.watch_for_faults(context)
+    yield context.new_page()
     context.close()
     assert faults == []

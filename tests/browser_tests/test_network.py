@@ -6,23 +6,24 @@ from playwright.sync_api import expect
 
 import mmhc_core as mmhc
 from mmhc_core.examples import EXAMPLES
-from tests.browser import SCREEN, choose, click_node, drawn_edges, go_to, on_player, settle, upload
+from tests.browser import (
+    SCREEN,
+    choose,
+    click,
+    click_node,
+    drawn_edges,
+    go_to,
+    on_player,
+    settle,
+    upload,
+    use_tool,
+)
 
 MARKUP = [
     "<img src=x onerror=alert(1)> href",
     "R&D *a* [b](c) $5 <5 $",
     ":smile: a -> b www.example.com :red[x]",
 ]
-
-
-def use_tool(page, name):
-    page.get_by_role("radio", name=name).click()
-    settle(page)
-
-
-def click(page, name):
-    page.get_by_role("button", name=name).first.click()
-    settle(page)
 
 
 def test_an_upload_follows_each_control_and_survives_a_reload(page, url, chromium, tmp_path):
@@ -37,7 +38,7 @@ def test_an_upload_follows_each_control_and_survives_a_reload(page, url, chromiu
     seen, settings = [set(mmhc.learn(frame).arcs)], {}
     assert set(drawn_edges(page)) == seen[0]
     for label, presses, change in [
-        ("α, equivalent sample size", ["ArrowRight"] * 3, {"ess": 20}),
+        ("α, equivalent sample size", ["End"], {"ess": 1000}),
         ("Significance level", ["ArrowLeft"] * 4, {"significance": 0.0001}),
         ("Max conditioning size", ["ArrowLeft"] * 3, {"max_conditioning": 0}),
     ]:

@@ -11,7 +11,17 @@ import mmhc_core as mmhc
 from mmhc_core.examples import EXAMPLES
 from mmhc_core.views.mmpc_story import TargetStory
 from mmhc_core.views.search_story import SearchStory
-from tests.browser import choose, click_node, drawn_edges, go_to, node_point, on_player, settle, upload
+from tests.browser import (
+    choose,
+    click_node,
+    drag_node,
+    drawn_edges,
+    go_to,
+    node_point,
+    on_player,
+    settle,
+    upload,
+)
 
 
 @pytest.fixture(scope="module")
@@ -80,11 +90,8 @@ def test_a_cold_link_opens_its_step_and_a_test_opens_to_its_counts(page, url):
 def test_step_zoom_and_dragged_nodes_survive_a_page_change(page, url, asia):
     visit(page, f"{url}/hill-climbing")
     press(page, "ArrowRight", "ArrowRight")
-    x, y = node_point(page, "asia")
-    page.mouse.move(x, y)
-    page.mouse.down()
-    page.mouse.move(x - 60, y + 30, steps=5)
-    page.mouse.up()
+    x, _ = node_point(page, "asia")
+    drag_node(page, "asia", -60, 30)
     page.mouse.wheel(0, -100)
     settle(page)
     view = "[p.graph.network.getScale(), p.graph.network.getPositions()]"

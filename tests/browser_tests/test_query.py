@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser import drawn_edges, go_to, node_point, on_player, settle
+from tests.browser import choose, drawn_edges, go_to, node_point, on_player, settle
 
 
 def card(page, name):
@@ -12,6 +12,16 @@ def click_row(page, name, row):
     (x, y), scale = node_point(page, name), on_player(page, "p.graph.network.getScale()")
     page.mouse.click(x - 90 * scale, y + (24 + 22 * row - 11 * len(card(page, name))) * scale)
     settle(page)
+
+
+def test_the_graph_stays_when_the_cards_become_fewer(page, url):
+    page.goto(f"{url}/query?dataset=alarm")
+    for cards in (37, 8):
+        page.get_by_text("All variables").click()
+        settle(page)
+        assert on_player(page, "p.graph.nodes.length") == cards
+    choose(page, "Dataset", "Chain")
+    assert on_player(page, "p.graph.nodes.length") == 3
 
 
 def test_levels_are_observed_set_and_freed_by_clicking(page, url):

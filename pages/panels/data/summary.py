@@ -22,8 +22,8 @@ def summary(table: Table) -> None:
     notes = list(data.notes[:500])
     if table.shelved:
         notes.append(
-            f"Your choices for {words.listing(sorted(table.shelved))} do not fit the table as it is read now. "
-            "They are kept for when they do."
+            f"Your choices for {words.listing(sorted(table.shelved))} do not fit the table as it is read "
+            "now. They are kept for when they do."
         )
     if notes:
         with st.container(height=220 if len(notes) > NOTES_SHOWN else "content", border=False):

@@ -1,4 +1,4 @@
-"""The Network page's graph. Each tool fills the side panel, and says on a canvas how the graph should look."""
+"""The Network page's graph. Each tool says on a canvas how it should look."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -34,7 +34,7 @@ LEVELS_ACROSS = 3
 
 @dataclass(frozen=True)
 class Beliefs:
-    """Some variables' distributions at the query's baseline, and their lowest and highest probabilities now."""
+    """Some variables' distributions at the query's baseline, and their least and greatest values now."""
 
     before: dict[str, pd.Series]
     now: dict[str, np.ndarray]
