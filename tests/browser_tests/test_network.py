@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 
 import mmhc_core as mmhc
 from mmhc_core.examples import EXAMPLES
+from mmhc_core.structure.settings import DEFAULTS
+from pages.panels.sidebar import SLIDERS
 from tests.browser import (
     SCREEN,
     choose,
@@ -37,8 +39,9 @@ def test_an_upload_follows_each_control_and_survives_a_reload(page, url, chromiu
     go_to(page, "Network")
     seen, settings = [set(mmhc.learn(frame).arcs)], {}
     assert set(drawn_edges(page)) == seen[0]
+    to_twenty = SLIDERS["ess"].index(20) - SLIDERS["ess"].index(DEFAULTS.ess)
     for label, presses, change in [
-        ("α, equivalent sample size", ["End"], {"ess": 1000}),
+        ("α, equivalent sample size", ["ArrowRight"] * to_twenty, {"ess": 20}),
         ("Significance level", ["ArrowLeft"] * 4, {"significance": 0.0001}),
         ("Max conditioning size", ["ArrowLeft"] * 3, {"max_conditioning": 0}),
     ]:
