@@ -12,6 +12,15 @@ class Cancelled(Exception):
     """Raise this from a `progress` callback to stop the work."""
 
 
+class Damaged(Exception):
+    """A project breaks a rule of its format. The message completes "The project is damaged: …"."""
+
+
+def expect(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise Damaged(otherwise)
+
+
 @contextmanager
 def blaming_input(what: str) -> Iterator[None]:
     """Report any failure of a third-party parser as an `InputError` that starts with `what`."""

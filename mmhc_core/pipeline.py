@@ -1,11 +1,9 @@
-"""`learn`: prepare the table, fill its gaps, run MMPC, climb, and refine if asked."""
+"""`learn`: prepare the table, fill its gaps, and run a list of stages on it."""
 
 import time
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from mmhc_core.data.dataset import Dataset
@@ -13,20 +11,25 @@ from mmhc_core.data.prepare import prepare
 from mmhc_core.errors import InputError
 from mmhc_core.graph.dag import Arc
 from mmhc_core.model.gaps import fill_gaps
-from mmhc_core.stats.jit import cache_folder
-from mmhc_core.stats.mixture import Mixture
-from mmhc_core.stats.score import Scorer
-from mmhc_core.structure.hill_climb import Search
+from mmhc_core.stats.sample import Sample
+from mmhc_core.structure.climb.stage import MAX_UNRESTRICTED, Climb
 from mmhc_core.structure.knowledge import Knowledge
-from mmhc_core.structure.mmpc import MmpcLog, allowed_arcs, run_mmpc
+from mmhc_core.structure.mmpc.stage import Mmpc
 from mmhc_core.structure.problem import Problem
-from mmhc_core.structure.refine import Refinement
+from mmhc_core.structure.refine.stage import Refinement
 from mmhc_core.structure.run import Run
-from mmhc_core.structure.settings import DEFAULTS, Settings, preset_named
+from mmhc_core.structure.settings import Settings, preset_named
+from mmhc_core.structure.stage import Stage
+from mmhc_core.structure.standing import Standing
 from mmhc_core.work import OnProgress, Work
 
-COMPILING = "Compiling the engine for this computer. This happens once, and takes under a minute."
-MAX_UNRESTRICTED = 1_000
+STAGES: tuple[type[Stage], ...] = (Mmpc, Climb, Refinement)
+
+
+def learner(settings: Settings) -> list[type[Stage]]:
+    """The stages that these settings ask for."""
+    wanted = {Mmpc: settings.mmpc, Climb: True, Refinement: settings.refine}
+    return [kind for kind in STAGES if wanted[kind]]
 
 
 def learn(
@@ -65,45 +68,25 @@ def learn_with(data: Dataset, settings: Settings, knowledge: Knowledge, work: Wo
         raise InputError("A network needs at least two variables. Include more columns.")
     if not settings.mmpc and len(data.names) > MAX_UNRESTRICTED:
         raise InputError(f"Hill climbing without MMPC takes at most {MAX_UNRESTRICTED:,} variables.")
-    filled = fill_gaps(
-        data, settings, lambda table: _mmhc(data, Problem(table, settings, knowledge), work).arcs, work
-    )
-    problem = Problem(filled, settings, knowledge)
-    run = _mmhc(data, problem, work)
-    if settings.refine:
-        run = _refine(run, problem, work)
-    return replace(run, seconds=time.perf_counter() - started)
+
+    def learned(filled: Dataset, settings: Settings) -> tuple[Stage, ...]:
+        problem = Problem(Sample(filled, data), settings, knowledge)
+        return _run(learner(settings), Standing.at_start(problem), work)
+
+    plain = settings.changed(refine=False) if data.gaps else settings
+    filled = fill_gaps(data, settings, lambda table: learned(table, plain)[-1].after.arcs, work)
+    return Run(learned(filled, settings), settings, time.perf_counter() - started)
 
 
-def _mmhc(data: Dataset, problem: Problem, work: Work) -> Run:
-    settings = problem.settings
-    mmpc = run_mmpc(problem, work) if settings.mmpc else MmpcLog.joined([], 0)
-    search = Search(problem, allowed_arcs(mmpc, settings, problem.size), work.halt).finish(work)
-    return Run(data, problem.data, settings, problem.knowledge, mmpc, search)
-
-
-def _refine(run: Run, problem: Problem, work: Work) -> Run:
-    log = Refinement(problem, run.climbed(run.search.best_at), run.mmpc.members, work.halt).finish(work)
-    return replace(run, settings=run.settings.changed(refine=True), refinement=log)
+def _run(kinds: Sequence[type[Stage]], start: Standing, work: Work) -> tuple[Stage, ...]:
+    stages: list[Stage] = []
+    for kind in kinds:
+        stages.append(kind.learn(stages[-1].after if stages else start, work))
+    return tuple(stages)
 
 
 def refined(run: Run, work: Work) -> Run:
-    """What `refine=True` would have given, without running the first two phases again."""
-    started = time.perf_counter()
-    return replace(_refine(run, run.problem, work), seconds=run.seconds + time.perf_counter() - started)
-
-
-def resumed(run: Run, after: int, moves: np.ndarray, gains: np.ndarray, work: Work) -> Run:
-    """Another run: the first moves of this one, then the moves given, then the search's own."""
-    search = run.search_after(after, work.halt)
-    search.replay(moves, gains)
-    return replace(
-        run, settings=run.settings.changed(refine=False), search=search.finish(work), refinement=None
-    )
-
-
-def is_compiled(settings: Settings = DEFAULTS) -> bool:
-    """False until a first run has compiled the kernels that these settings need, which takes some seconds."""
-    indexes = cache_folder().glob("*/orders.improve*.nbi" if settings.refine else "*/hill_climb._climb*.nbi")
-    record = Mixture if settings.score == "bdmix" else Scorer  # an index names the types compiled for
-    return any(record.__name__.encode() in index.read_bytes() for index in indexes)
+    """What `refine=True` would have given, without running the earlier stages again."""
+    started, settings = time.perf_counter(), run.settings.changed(refine=True)
+    more = _run(learner(settings)[len(run.stages) :], run.result, work)
+    return Run(run.stages + more, settings, run.seconds + time.perf_counter() - started)

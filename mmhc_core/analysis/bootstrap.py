@@ -7,7 +7,7 @@ Resample k depends on the seed and on k alone, is drawn from the rows in canonic
 votes. So the result does not depend on who learned which resample, nor on the order or names in the table.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,9 +18,10 @@ import pandas as pd
 
 from mmhc_core.analysis.aliases import Aliases
 from mmhc_core.analysis.cluster import run_on_cluster
+from mmhc_core.analysis.consensus import Consensus
 from mmhc_core.data.copies import find_copies
 from mmhc_core.data.dataset import Dataset
-from mmhc_core.graph.dag import Arc, link, reach
+from mmhc_core.graph.dag import Arc
 from mmhc_core.pipeline import learn_with
 from mmhc_core.rules import Rule
 from mmhc_core.structure.knowledge import Knowledge
@@ -38,12 +39,11 @@ RESAMPLES = Rule(
 )
 SEED = Rule(0, "Seed", "Fixes which rows each resample draws.", int, 0, 2**32 - 1)
 METHOD = Rule(
-    "bootstrap",
+    "subsample",
     "Resampling method",
-    "bootstrap: as many rows as the table has, with replacement. subsample: half the rows, without "
-    "replacement, which is quicker and more cautious. A run with the BDmix score always uses subsample, "
-    "because BDmix takes repeated rows for links.",
-    str, choices=("bootstrap", "subsample"),
+    "subsample: half the rows, without replacement. bootstrap: as many rows as the table has, with "
+    "replacement. Tests take its repeated rows for evidence, so it finds more false links and can be far slower.",
+    str, choices=("subsample", "bootstrap"),
 )  # fmt: skip
 THRESHOLD = Rule(
     None,
@@ -52,13 +52,8 @@ THRESHOLD = Rule(
     float, 0, 1, none="the data-driven default",
 )  # fmt: skip
 OPTIONS = {"resamples": RESAMPLES, "seed": SEED, "method": METHOD}
-DECIDED = 0.75  # the direction of a link that half of its resamples direct and the rest leave open
 
 Edge = tuple[str, str, float, float]  # from, to, strength, direction
-
-
-def method_for(run: Run, asked: str) -> str:
-    return "subsample" if run.settings.score == "bdmix" else asked
 
 
 def edge_table(edges: Iterable[Edge]) -> pd.DataFrame:
@@ -108,50 +103,7 @@ class Stability:
         """The links at least this strong, as sorted arcs that form a DAG and respect the knowledge."""
         least = self.threshold if threshold is None else THRESHOLD.check("threshold", threshold)
         kept = {arc: direction for arc, (strength, direction) in self._by_arc.items() if strength >= least}
-        return _Consensus(kept, self.knowledge).arcs()
-
-
-class _Consensus:
-    """Places required arcs, then decided ones from the strongest down, then those with no clear direction.
-
-    The last are turned so as to make no collider, which would claim what most resamples did not find.
-    """
-
-    def __init__(self, directions: dict[Arc, float], knowledge: Knowledge) -> None:
-        self.directions, self.knowledge = directions, knowledge
-        self.links = {link(*arc) for arc in (*directions, *knowledge.require)}
-        self.parents: defaultdict[str, list[str]] = defaultdict(list)
-        self.children: defaultdict[str, list[str]] = defaultdict(list)
-
-    def arcs(self) -> tuple[Arc, ...]:
-        for arc in self.knowledge.require:
-            self._place([arc])
-        required, undecided = {link(*arc) for arc in self.knowledge.require}, []
-        for (a, b), direction in self.directions.items():
-            if link(a, b) in required:
-                continue
-            if direction < DECIDED:
-                undecided.append((a, b))
-            else:
-                self._place([(a, b)] if direction == 1 else [(a, b), (b, a)])
-        while undecided:
-            # Working outwards from the arrowheads keeps two arrows from meeting head to head later.
-            a, b = next((arc for arc in undecided if any(map(self.parents.get, arc))), undecided[0])
-            undecided.remove((a, b))
-            self._place(sorted([(a, b), (b, a)], key=self._makes_collider))
-        return tuple(sorted((parent, child) for child, parents in self.parents.items() for parent in parents))
-
-    def _makes_collider(self, arc: Arc) -> bool:
-        return any(link(arc[0], other) not in self.links for other in self.parents[arc[1]])
-
-    def _place(self, choices: list[Arc]) -> None:
-        """Add the first of these arcs that is legal, if any is."""
-        for parent, child in choices:
-            full = len(self.parents[child]) == self.knowledge.max_parents
-            if not (full or self.knowledge.forbids(parent, child) or parent in reach([child], self.children)):
-                self.parents[child].append(parent)
-                self.children[parent].append(child)
-                return
+        return Consensus(kept, self.knowledge).arcs()
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,9 +115,7 @@ class Resampler:
     knowledge: Knowledge
     seed: int
     method: str
-    copies: tuple[
-        tuple[str, ...], ...
-    ] = ()  # groups of variables that neither data nor knowledge tells apart
+    copies: tuple[tuple[str, ...], ...] = ()  # groups that neither data nor knowledge tells apart
 
     def __call__(self, number: int, work: Work) -> list[Arc]:
         """Two votes for each link: both for a compelled arc, or else one each way."""
@@ -240,7 +190,7 @@ def bootstrap(
     """
     check_run(run)
     resamples, seed = RESAMPLES.check("resamples", resamples), SEED.check("seed", seed)
-    method, work = method_for(run, METHOD.check("method", method)), Work(threads, progress)
+    method, work = METHOD.check("method", method), Work(threads, progress)
     aliases = Aliases(run.data, run.knowledge)
     data = aliases.hide(run.data).take(aliases.order.rows)
     known = aliases.knowledge.names

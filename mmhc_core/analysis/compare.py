@@ -13,11 +13,12 @@ from functools import cached_property
 import pandas as pd
 
 from mmhc_core import words
-from mmhc_core.analysis.pair import REASONS, STAGES, Pair, Result
-from mmhc_core.analysis.verdict import verdict_on
+from mmhc_core.analysis.explain import REASONS, decide
+from mmhc_core.analysis.shortfall import why_not_found
 from mmhc_core.errors import InputError
 from mmhc_core.graph.cpdag import cpdag, extension
-from mmhc_core.graph.dag import Arc, as_arcs, link, parents_of
+from mmhc_core.graph.dag import Arc, as_arcs, find_cycle, link, parents_of
+from mmhc_core.structure.facts import Pair, Result
 from mmhc_core.structure.run import Run
 
 SCORE_COLUMNS = (
@@ -112,19 +113,21 @@ class Comparison:
 
         The exception is an arc that knowledge holds against the reference, which is put down to knowledge.
         """
-        result, rows = Result(self.run), []
+        result, rows = Result(self.run.result), []
         for error in ("missing", "extra", "misoriented"):
             for a, b in getattr(self, error):
                 opposed = error == "misoriented" and self.reference_marks[link(a, b)] == (b, a)
                 held = opposed and self.run.knowledge.directs(a, b)
-                rows.append((a, b, error, "knowledge" if held else REASONS[Pair(result, a, b).reason]))
+                pair = Pair(result, a, b)
+                reason, _ = decide(pair, [stage.verdict(pair) for stage in self.run.stages])
+                rows.append((a, b, error, "knowledge" if held else REASONS[reason]))
         return pd.DataFrame(rows, columns=["from", "to", "error", "stage"])
 
     @cached_property
     def by_stage(self) -> dict[str, int]:
         """The number of errors for every stage, in the order of the stages."""
         counts = Counter(self.errors["stage"])
-        return {stage: counts[stage] for stage in STAGES}
+        return {stage: counts[stage] for stage in REASONS.values()}
 
     @cached_property
     def node_scores(self) -> pd.DataFrame:
@@ -133,7 +136,7 @@ class Comparison:
         `difference` is the reference's less the learned, largest first. Only its sum compares the graphs:
         turning an arc moves score from one end to the other.
         """
-        result, rows = Result(self.run), []
+        result, rows = Result(self.run.result), []
         graphs = parents_of(self.learned), parents_of(self.dag or ())
         for name in () if self.dag is None else self.names:
             ours, theirs = (result.family_score(name, parents[name]) for parents in graphs)
@@ -152,7 +155,35 @@ class Comparison:
     @cached_property
     def verdict(self) -> str:
         """Whether the search failed, or the data prefer the learned network."""
-        return verdict_on(self)
+        if self.dag is None:
+            return f"The reference cannot be scored, because {_unscorable(self.arcs)}."
+        scope = f" Only the {len(self.names):,} shared variables are compared." if self.unmatched else ""
+        return self._judged(self.dag, self.score_difference or 0.0) + scope
+
+    def _judged(self, dag: tuple[Arc, ...], difference: float) -> str:
+        by, score = words.number(abs(difference)), self.run.problem.score.label
+        if not self.shd:
+            scores = (
+                f"though {score}'s priors set their scores {by} apart" if difference else "so the same score"
+            )
+            return f"The two graphs are equivalent: the same links and colliders, {scores}."
+        if not difference:
+            return "The two graphs differ but score the same, so the score cannot choose between them."
+        if difference < 0:
+            return (
+                f"The data prefer the learned network: it scores {by} higher than the reference, so a more "
+                "thorough search would not choose the reference."
+            )
+        lead = f"The reference scores {by} higher than the learned network"
+        if len(self.learned) < len(self.run.arcs):
+            return f"{lead} without its arcs to unmatched variables."
+        return f"{lead}{why_not_found(self.run, dag, self.undirected)}."
+
+
+def _unscorable(arcs: tuple[Arc, ...]) -> str:
+    if cycle := find_cycle(arcs):
+        return f"it has a cycle: {words.arrows(cycle)}"
+    return "its undirected links cannot all be directed without making a cycle or a new collider"
 
 
 def compare(

@@ -2,17 +2,17 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import dropwhile, zip_longest
+from itertools import zip_longest
 
 import numpy as np
 
 from mmhc_core import words
 from mmhc_core.data.dataset import Dataset
-from mmhc_core.graph.dag import Arc, link
+from mmhc_core.graph.dag import Arc
 from mmhc_core.structure.knowledge import MAX_PARENTS, Knowledge
-from mmhc_core.structure.mmpc import DROPPED, EVENT, GIVEN, JOINED, VARIABLE
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.settings import RULES
+from mmhc_core.structure.stage import Stage
 from mmhc_core.structure.steps import Step
 
 Parting = tuple[Step | None, Step | None]
@@ -67,7 +67,7 @@ def _scale(run: Run) -> tuple[str, float | None, float]:
     settings = run.settings
     return (
         settings.score,
-        settings.ess if settings.score == "bdeu" else None,
+        settings.ess if run.problem.score.uses_ess else None,
         settings.penalty(len(run.data.names)),
     )
 
@@ -127,40 +127,17 @@ def _decision(step: Step | None) -> Hashable:
 
 
 def _parting(before: Run, after: Run) -> Parting | None:
-    old: Iterable[Step] = before.steps
-    new: Iterable[Step] = after.steps
-    if set(before.data.names) == set(after.data.names) and before.settings.mmpc and after.settings.mmpc:
-        targets = _targets_from_parting(before, after)
-        old, new = (_steps(run, targets, before.data) for run in (before, after))
-    return next(((a, b) for a, b in zip_longest(old, new) if _decision(a) != _decision(b)), None)
+    for ours, theirs in zip_longest(before.stages, after.stages):
+        if type(ours) is type(theirs):
+            old, new = ours.steps_beside(theirs)
+        else:
+            old, new = (stage.steps if stage else () for stage in (ours, theirs))
+        for a, b in zip_longest(old, new):
+            if _decision(a) != _decision(b):
+                return a or _first_after(before, ours), b or _first_after(after, theirs)
+    return None
 
 
-def _steps(run: Run, targets: Iterable[str], numbering: Dataset) -> Iterator[Step]:
-    """The steps of these targets and all that follows MMPC, with the targets in one shared order."""
-    for name in targets:
-        yield from run.steps.of_target(name)
-    yield from sorted(run.steps.symmetry, key=lambda step: numbering.number(step.target or ""))
-    yield from run.steps.search
-
-
-def _targets_from_parting(before: Run, after: Run) -> list[str]:
-    """The targets from the first one whose decisions differ, found from the logs without building steps."""
-    untested = {name for pair in _forbidden_links(before) ^ _forbidden_links(after) for name in pair}
-    width = max(run.mmpc.decisions.shape[1] for run in (before, after)) - GIVEN
-    old, new = (_decisions(run, before.data, width) for run in (before, after))
-    return list(dropwhile(lambda v: v not in untested and np.array_equal(old[v], new[v]), before.data.names))
-
-
-def _forbidden_links(run: Run) -> set[Arc]:
-    return {link(*arc) for arc in run.knowledge.forbid if run.knowledge.forbids_link(*arc)}
-
-
-def _decisions(run: Run, numbering: Dataset, width: int) -> dict[str, np.ndarray]:
-    """Each target's log in a form that is equal for equal decisions."""
-    log, numbers = run.mmpc.decisions, np.array([*numbering.numbers(run.data.names), -1])
-    joins = log[:, EVENT] < DROPPED
-    rows = np.full((len(log), 2 + width), -1)
-    rows[:, 0], rows[:, 1] = numbers[log[:, VARIABLE]], np.where(joins, JOINED, log[:, EVENT])
-    rows[~joins, 2 : 2 + log.shape[1] - GIVEN] = numbers[log[~joins, GIVEN:]]
-    spans = map(run.mmpc.span, range(len(run.data.names)))
-    return {name: rows[span.start : span.stop] for name, span in zip(run.data.names, spans, strict=True)}
+def _first_after(run: Run, stage: Stage | None) -> Step | None:
+    later = run.stages[run.stages.index(stage) + 1 :] if stage else ()
+    return next((step for following in later for step in following.steps), None)

@@ -1,14 +1,23 @@
 """Why two variables are linked in a learned network, or why they are not."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from mmhc_core.analysis.pair import REASONS, Pair, Result
-from mmhc_core.analysis.sentences import evidence, headline
 from mmhc_core.errors import InputError
 from mmhc_core.graph.dag import Arc
-from mmhc_core.stats.public import G2Result
+from mmhc_core.pipeline import STAGES
+from mmhc_core.stats.independence import TestResult
+from mmhc_core.structure.facts import Pair, Result
 from mmhc_core.structure.run import Run, check_run
+from mmhc_core.structure.sentences import adding, ban, changing, sentence
 from mmhc_core.structure.steps import Step
+from mmhc_core.structure.verdict import KnowledgeVerdict, Verdict
+
+REASONS = {
+    reason: stage
+    for verdict in (KnowledgeVerdict, *(kind.VERDICT for kind in STAGES))
+    for reason, stage in verdict.REASONS.items()
+}
 
 
 @dataclass(frozen=True)
@@ -20,13 +29,12 @@ class Explanation:
     present: bool
     arc: Arc | None  # as it points in the network; None if absent
     separating_set: tuple[str, ...] | None  # what kept the pair out of the skeleton
-    test: G2Result | None  # the test that separated the pair, else its weakest; None if MMPC made none
+    test: TestResult | None  # the test that separated the pair, else its weakest; None if MMPC made none
     given: tuple[str, ...]  # what that test held fixed
     gain: float  # the network's score with the link less its score without; if absent, as `proposed`
     proposed: Arc | None  # if absent: the better direction, or the open one if it would raise the score
     cycle: tuple[str, ...] | None  # the cycle that `proposed` would close, if that is its obstacle
     step: Step | None  # the deciding step; None where the reason is that nothing happened
-    search_index: int | None  # its place in `run.steps.search`
     sentence: str
     evidence: tuple[str, ...]
 
@@ -50,45 +58,67 @@ def explain(run: Run, a: str, b: str) -> Explanation:
     a, b = run.data.named(run.data.numbers([a, b]))
     if a == b:
         raise InputError(f"A link joins two variables, but both are {a}. Choose another for one end.")
-    pair = Pair(Result(run), a, b)
-    finding = pair.separations[0] if pair.rejecters else pair.weakest[0] if pair.verdicts else None
-    index = _search_index(pair)
+    pair = Pair(Result(run.result), a, b)
+    verdicts = [stage.verdict(pair) for stage in run.stages]
+    reason, deciding = decide(pair, verdicts)
+    finding = next(filter(None, (verdict.finding() for verdict in verdicts)), None)
+    separating = (verdict.separating_set() for verdict in verdicts)
     option = None if pair.arc else pair.options[0]
+    evidence = [told for verdict in verdicts for told in verdict.evidence(verdict is deciding)]
     return Explanation(
-        reason=pair.reason,
-        stage=REASONS[pair.reason],
+        reason=reason,
+        stage=REASONS[reason],
         present=pair.arc is not None,
         arc=pair.arc,
-        separating_set=None if pair.in_skeleton else pair.separations[0].given,
+        separating_set=next((given for given in separating if given is not None), None),
         test=finding.test if finding else None,
         given=finding.given if finding else (),
         gain=pair.result.worth(*pair.arc) if pair.arc else pair.options[0].gain,
         proposed=option.arc if option else None,
         cycle=option.cycle if option else None,
-        step=_mmpc_step(pair) if index is None else run.steps.search[index],
-        search_index=index,
-        sentence=headline(pair, a, b, index),
-        evidence=tuple(evidence(pair, index)),
+        step=deciding.step(),
+        sentence=" ".join(filter(None, [deciding.sentence(), *(verdict.caveat() for verdict in verdicts)])),
+        evidence=(*evidence, *_in_the_network(run, pair, reason)),
     )
 
 
-def _search_index(pair: Pair) -> int | None:
-    if pair.reason == "added":
-        return max(index for index in pair.kept_moves if pair.run.steps.search[index].kind == "add")
-    if pair.reason == "removed":
-        return pair.kept_moves[-1]
-    if pair.reason == "undone":
-        return pair.moves[0]
-    if pair.reason == "added by refinement":
-        steps, ways = pair.run.steps.search, set(pair.both_ways)
-        return max(index for index in pair.improvements if ways.isdisjoint(steps[index].removed))
-    return pair.improvements[-1] if REASONS[pair.reason] == "refinement" else None
+def decide(pair: Pair, verdicts: list[Verdict]) -> tuple[str, Verdict]:
+    """The reason, and who gave it: knowledge, or else the last stage that has one."""
+    return next((each.reason, each) for each in (KnowledgeVerdict(pair), *verdicts[::-1]) if each.reason)
 
 
-def _mmpc_step(pair: Pair) -> Step | None:
-    steps, stage = pair.run.steps, REASONS[pair.reason]
-    if stage == "MMPC":
-        return pair.verdicts[pair.rejecters[0]] or steps.of_target(pair.rejecters[0])[0]
-    if stage == "symmetry":
-        return next(step for step in steps.symmetry if (step.target, *step.variables) in pair.both_ways)
-    return None
+def _in_the_network(run: Run, pair: Pair, reason: str) -> Iterator[str]:
+    if pair.arc:
+        yield f"Taking it out of the network would {changing(-pair.result.worth(*pair.arc))}."
+        yield _direction(run, pair.arc)
+    else:
+        told = reason == pair.options[0].obstacle  # then the sentence has the first option
+        yield from (sentence(adding(pair, option)) for option in pair.options[told:])
+    if run.data.gaps:
+        yield "These numbers come from the table with its gaps filled."
+
+
+def _direction(run: Run, arc: Arc) -> str:
+    (parent, child), knowledge, score = arc, run.knowledge, run.problem.score
+    compulsion = run.cpdag.compelled.get(arc)
+    if compulsion is None:
+        basis = "is arbitrary" if score.of_sets else f"rests on {score.label}'s priors"
+        return (
+            f"Its direction {basis} (reversible): a graph with {child} → {parent} fits any data equally well."
+        )
+    if compulsion.by is None:
+        cause = "it is required" if arc in knowledge.require else ban(knowledge, child, parent)
+        return f"Its direction comes from knowledge, not from the data: {cause}."
+    third = compulsion.by[0]
+    cause = {
+        "collider": f"{parent} and {third} both point to {child} and are not linked (a collider)",
+        "no new collider": f"{third} → {parent} is fixed, and turning this arc would make a new collider, "
+        f"{third} → {parent} ← {child}",
+        "no cycle": f"{third} → {child} and other arcs are fixed, and turning this one would force a cycle "
+        "or a new collider",
+    }[compulsion.rule]
+    agreeing = " that agrees with the knowledge" if knowledge else ""
+    return (
+        f"Its direction is the same in every equivalent graph{agreeing} (compelled): {cause}. "
+        "That assumes no hidden common cause, and is not proof of cause."
+    )

@@ -3,12 +3,9 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-import numpy as np
 import pandas as pd
 
 from mmhc_core.graph.dag import Arc, children_of, parents_of, reach, trace_back
-from mmhc_core.stats.g2 import make_test, run_tests
-from mmhc_core.stats.public import G2Result
 from mmhc_core.structure.run import Run
 
 ROLES = ("parent", "child", "neighbour", "shares a child", "indirect", "unconnected")
@@ -31,13 +28,12 @@ class Outcome:
         Rows follow `ROLES`, the strongest association first. A "neighbour" is linked in no fixed direction.
         One that "shares a child" is shown with that child, whether or not it is also an indirect factor.
         """
-        data, test = self.run.data, make_test(self.run.problem.counts)
+        data, problem = self.run.data, self.run.problem
         others = [other for other in data.names if other != self.name]
-        run_tests(test, data.number(self.name), np.empty(0, np.int64), np.array(data.numbers(others)))
+        results = problem.test.results(problem.sample, data.number(self.name), [], data.numbers(others))
         children, rows = children_of(self.run.arcs), []
-        for i, other in enumerate(others):
+        for other, found in zip(others, results, strict=True):
             role, path = self._place(other, children)
-            found = G2Result(float(test.statistic[i]), int(test.dof[i]))
             rows.append(
                 (other, role, self._drawn(path), found.statistic, found.dof, found.p_value, found.log_p)
             )

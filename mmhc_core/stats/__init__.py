@@ -1,1 +1,1 @@
-"""Counting, and the statistics built on counts: the G² test and the scores."""
+"""The independence tests and the scores, one file each. `registry` lists them."""

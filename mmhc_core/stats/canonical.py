@@ -10,21 +10,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from mmhc_core.data.dataset import GAP, Dataset
-from mmhc_core.stats.counts import Counts, Scratch, count_cells, make_counts, make_scratch, random_keys
-from mmhc_core.stats.g2 import make_test, run_tests
-from mmhc_core.stats.jit import kernel
+from mmhc_core.engine.counts import Counts, Scratch, make_scratch, random_keys, sum_n_log_n
+from mmhc_core.engine.jit import kernel
+from mmhc_core.stats.g2 import G2
+from mmhc_core.stats.independence import run_tests
+from mmhc_core.stats.sample import Sample
 
 
 @kernel
 def _concentrations(counts: Counts, scratch: Scratch, everyone: np.ndarray, out: np.ndarray) -> None:
     for variable in everyone:
-        out[variable] = 0
-        for n in scratch.cells[: count_cells(counts, scratch, everyone[variable : variable + 1])]:
-            out[variable] += counts.n_log_n[n]
+        out[variable] = sum_n_log_n(counts, scratch, everyone[variable : variable + 1])
 
 
-def variable_order(counts: Counts, names: tuple[str, ...]) -> np.ndarray:
+def variable_order(sample: Sample) -> np.ndarray:
     """Variables by number of levels, then by entropy, then by their sorted G² with all the others."""
+    counts, names = sample.counts, sample.data.names
     everyone = np.arange(len(names))
     concentration = np.empty_like(everyone)
     _concentrations(counts, make_scratch(counts), everyone, concentration)
@@ -32,7 +33,7 @@ def variable_order(counts: Counts, names: tuple[str, ...]) -> np.ndarray:
     repeats = Counter(keys)
     profiles = [b""] * len(names)
     if len(repeats) < len(keys):
-        test = make_test(counts, significance=1e-300)
+        test = G2().record(sample, significance=1e-300)
         for variable, key in enumerate(keys):
             if repeats[key] > 1:
                 run_tests(test, variable, everyone[:0], everyone)
@@ -54,8 +55,8 @@ def canonical(data: Dataset) -> Canonical:
     """Gaps count as a level of their own here."""
     sizes = [len(levels) for levels in data.levels]
     codes = np.minimum(data.codes, np.array(sizes, np.uint8)[:, None]) if data.gaps else data.codes
-    widths = [size + bool(data.gaps) for size in sizes]
-    variables = variable_order(make_counts(codes, widths), data.names)
+    widened = tuple((*levels, "") for levels in data.levels) if data.gaps else data.levels
+    variables = variable_order(Sample.of(Dataset(data.names, widened, codes)))
     salts = random_keys(len(sizes) * (GAP + 1)).reshape(len(sizes), -1).view(np.uint64)
 
     def row_colours(ranks: list[np.ndarray]) -> np.ndarray:

@@ -1,8 +1,12 @@
 """The log of the chi-squared tail, which stays finite where scipy's `logsf` underflows."""
 
 import math
+from typing import NamedTuple
 
-from mmhc_core.stats.jit import routine
+import numpy as np
+
+from mmhc_core.engine.jit import inlined, routine
+from mmhc_core.engine.records import record
 
 
 @routine
@@ -34,3 +38,27 @@ def log_tail(statistic: float, dof: int) -> float:
         change = c * d
         fraction *= change
     return front + math.log(fraction)
+
+
+@record
+class Threshold(NamedTuple):
+    """A significance level. It brackets its critical values as it goes, which spares most tails."""
+
+    log_level: float
+    bounds: (
+        np.ndarray
+    )  # by dof: the largest statistic seen not to be significant, and the smallest seen to be
+
+
+def make_threshold(level: float) -> Threshold:
+    return Threshold(math.log(level), np.full((2, 512), [[0.0], [math.inf]]))
+
+
+@inlined
+def is_significant(threshold: Threshold, statistic: float, dof: int) -> bool:
+    bounds = threshold.bounds
+    if dof >= bounds.shape[1]:
+        return log_tail(statistic, dof) < threshold.log_level
+    if bounds[0, dof] < statistic < bounds[1, dof]:
+        bounds[int(log_tail(statistic, dof) < threshold.log_level), dof] = statistic
+    return statistic >= bounds[1, dof]

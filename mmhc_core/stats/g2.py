@@ -1,206 +1,163 @@
-"""The G² test of conditional independence, for many candidates at once.
+"""The G² test of conditional independence, for categories.
 
 G² = 2 Σ N_xyz ln(N_xyz N_z / (N_xz N_yz)). The degrees of freedom are, over the strata z that occur, the
 sum of (non-empty rows − 1)(non-empty columns − 1). A conditional test is skipped when it has too few rows
-per cell or no degree of freedom; a skipped test separates nothing.
+per cell or no degree of freedom. Any test that finds nothing is skipped too if it *cannot tell*: if it would
+not have noticed even a nearly perfect dependence. A skipped test separates nothing.
 
-With fit(S) = Σ N_ts ln(N_ts / N_s), how well S predicts the target, G² = 2 (fit(S + X) − fit(S)). MMPC's
-forward phase has met almost every set that its backward phase asks about, so fits are remembered.
+G² = 2 (fit(S + X) − fit(S)), with fit as in `engine.strata`. MMPC's forward phase has met almost every set
+that its backward phase asks about, so fits are remembered.
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from scipy.special import xlogy
 
-from mmhc_core.stats.chi2 import log_tail
-from mmhc_core.stats.counts import (
-    BITMAP_CELLS,
-    MAX_DEPTH,
-    SCALE,
-    Counts,
-    Scratch,
-    bitmap_strata,
-    configurations,
-    index_strata,
-    make_scratch,
-    next_stratum,
-    set_key,
-)
-from mmhc_core.stats.jit import count_both, inlined, kernel, method_of, routine, store_both
+from mmhc_core.citation import Citation
+from mmhc_core.data.dataset import Dataset
+from mmhc_core.engine.counts import SCALE, Counts, configurations, set_key
+from mmhc_core.engine.jit import inlined, method_of, routine
+from mmhc_core.engine.records import record
+from mmhc_core.engine.strata import Sums, make_sums, sum_strata
+from mmhc_core.stats.chi2 import Threshold, is_significant, log_tail, make_threshold
+from mmhc_core.stats.independence import Test
+from mmhc_core.stats.sample import Sample
+from mmhc_core.stats.worked import Worked, among, cross
 
-SKIP, BITMAPS, HISTOGRAM = 0, 1, 2
-# A memo entry. SPREAD is Σ (levels of the target in a stratum − 1), or -1; OWNER is the target + 1.
+# A test can tell if this share of its largest possible G² would be significant at this level. The level is
+# fixed, or else asking for stronger evidence would keep more links.
+TELLING_SHARE, TELLING_LEVEL = 0.75, 0.05
+# A memo entry. SPREAD is that of `sum_strata`, or -1; OWNER is the target + 1.
 KEY, FIT, SPREAD, OWNER = range(4)
 PROBES = 6
 
 
-class G2Test(NamedTuple):
-    """One thread's test. `associate` leaves its results in the first three arrays, by candidate."""
-
-    association: np.ndarray  # −ln p; 0 when independent, infinite when skipped
+@record
+class G2Record(NamedTuple):
+    association: np.ndarray
     statistic: np.ndarray
     dof: np.ndarray
-    counts: Counts
-    scratch: Scratch
-    log_significance: float
+    sums: Sums
+    significance: Threshold
+    telling: Threshold
     max_cells: float
-    way: np.ndarray
-    half: np.ndarray  # G² / 2, in fixed point
-    margins: np.ndarray
-    bounds: np.ndarray  # by dof: the largest G² seen to separate, and the smallest seen not to
     memo: np.ndarray
 
 
-def make_test(counts: Counts, significance: float = 1.0, rows_per_cell: float = 0) -> G2Test:
-    """By default a test that skips nothing."""
-    variables, rows = counts.codes.shape
-    scratch = make_scratch(counts)
-    return G2Test(
-        association=np.empty(variables),
-        statistic=np.empty(variables),
-        dof=np.empty(variables, np.int64),
-        counts=counts,
-        scratch=scratch,
-        log_significance=math.log(significance),
-        max_cells=rows / rows_per_cell if rows_per_cell else math.inf,
-        way=np.empty(variables, np.int64),
-        half=np.empty(variables, np.int64),
-        margins=np.empty((3, len(scratch.cells)), np.uint32),
-        bounds=np.full((2, 512), [[0.0], [math.inf]]),
-        memo=np.zeros((min(2 ** (variables.bit_length() + 9), 2**19), 4), np.int64),
+class G2(Test):
+    label = symbol = "G²"
+    citation = Citation(
+        "Wilks, 1935",
+        "Wilks, S. S. (1935). The likelihood test of independence in contingency tables. The Annals of "
+        "Mathematical Statistics, 6(4), 190–196.",
     )
 
+    def accepts(self, sample: Sample) -> bool:
+        return True
 
-@routine
-def _count_with_bitmaps(
-    test: G2Test, target: int, given: np.ndarray, candidates: np.ndarray
-) -> tuple[int, int]:
-    counts, scratch = test.counts, test.scratch
-    bits, n_log_n, masks = counts.bits, counts.n_log_n, scratch.masks[MAX_DEPTH:]
-    sizes, left = test.margins[0], test.margins[1]
-    stratum = scratch.masks[len(given) - 1] if len(given) else bits[0]
-    fit = spread = strata = 0
-    while True:
-        rows = next_stratum(counts, scratch, given, strata == 0)
-        if not rows:
-            return fit, spread
-        strata += 1
-        seen, here = 0, -n_log_n[rows]
-        for level in range(counts.levels[target]):
-            size = store_both(stratum, bits[counts.first[target] + level], masks[seen])
-            sizes[seen] = size
-            here += n_log_n[size]
-            seen += size > 0
-        fit += here
-        spread += seen - 1
-        if seen < 2:
-            continue
-        for i, candidate in enumerate(candidates):
-            if test.way[i] != BITMAPS:
-                continue
-            half, columns, rest = -here, 0, np.uint64(rows)
-            before = sizes
-            for line in range(
-                counts.first[candidate], counts.first[candidate] + counts.levels[candidate] - 1
-            ):
-                column = np.uint64(0)
-                for t in range(seen):
-                    cell = count_both(masks[t], bits[line])
-                    half += n_log_n[cell]
-                    left[t] = before[t] - cell
-                    column += cell
-                before = left
-                half -= n_log_n[column]
-                columns += int(column > 0)
-                rest -= column
-                if not rest:
-                    break
-            for t in range(seen):  # the last level is what the others leave
-                half += n_log_n[before[t]]
-            test.half[i] += half - n_log_n[rest]
-            test.dof[i] += (seen - 1) * (columns + (rest > 0) - 1)
+    def record(self, sample: Sample, significance: float = 1.0, rows_per_cell: float = 0) -> G2Record:
+        (variables, rows), sums = sample.counts.codes.shape, make_sums(sample.counts)
+        return G2Record(
+            association=np.empty(variables),
+            statistic=np.empty(variables),
+            dof=sums.dof,
+            sums=sums,
+            significance=make_threshold(significance),
+            telling=make_threshold(TELLING_LEVEL),
+            max_cells=rows / rows_per_cell if rows_per_cell else math.inf,
+            memo=np.zeros((min(2 ** (variables.bit_length() + 9), 2**19), 4), np.int64),
+        )
+
+    def why_skipped(self, record: G2Record, target: int, given: np.ndarray, candidate: int, dof: int) -> str:
+        if dof:
+            return "too few rows to show even a nearly perfect dependence"
+        cells = configurations(record.sums.counts, np.array([target, candidate, *given]))
+        return "too few rows for the table" if cells > record.max_cells else "no degree of freedom"
+
+    def skipping(self, rows_per_cell: float) -> str:
+        few = f" or too few rows (under {rows_per_cell:g} per cell)" if rows_per_cell else ""
+        return (
+            f"conditional tests with no degrees of freedom{few} were skipped, as was any test that could not "
+            "have shown a nearly perfect dependence"
+        )
+
+    def worked(self, sample: Sample, x: str, y: str, given: Sequence[str]) -> Worked:
+        cells = cell_table(sample.data, x, y, given)
+        part = "" if cells["Observed"].sum() == sample.data.rows else " Only the first groups are listed."
+        return Worked(
+            cells,
+            r"G^2 = \sum_{\text{cells}} 2\,O \ln\frac{O}{E}",
+            "Expected is what independence predicts: row total × column total ÷ the group's total. G² is the "
+            "sum of 2·O·ln(O/E). Each group adds (non-empty rows − 1)(non-empty columns − 1) degrees of "
+            f"freedom (df), and p is the χ² tail beyond G².{part}",
+        )
 
 
-@routine
-def _sum_planes(n_log_n: np.ndarray, cells: np.ndarray, planes: int, plane: int, margin: np.ndarray) -> int:
-    """Add the start of each plane into `margin`, empty it, and return Σ N ln(N / margin)."""
-    fit = 0
-    for cell in range(len(margin)):
-        margin[cell] = 0
-    for number in range(planes):
-        part = cells[number * plane :]
-        for cell in range(len(margin)):
-            margin[cell] += part[cell]
-        for cell in range(len(margin)):
-            fit += n_log_n[part[cell]]
-        for cell in range(len(margin)):
-            part[cell] = 0
-    for cell in range(len(margin)):
-        fit -= n_log_n[margin[cell]]
-    return fit
+def cell_table(data: Dataset, x: str, y: str, given: Sequence[str] = ()) -> pd.DataFrame:
+    """One row for each cell of a G² test. The last two columns sum to G² and its degrees of freedom."""
+    labels, observed = cross(data, given, x, y)
+    rows, columns = observed.sum(2, keepdims=True), observed.sum(1, keepdims=True)
+    expected = rows * columns / observed.sum((1, 2), keepdims=True)
+    stratum, i, j = cells = np.nonzero(expected)
+    dof = (np.count_nonzero(rows, (1, 2)) - 1) * (np.count_nonzero(columns, (1, 2)) - 1)
+    return pd.DataFrame(
+        {
+            among(given): np.array(labels)[stratum],
+            f"{x} =": np.array(data.levels[data.number(x)])[i],
+            f"{y} =": np.array(data.levels[data.number(y)])[j],
+            "Observed": observed[cells],
+            "Expected": expected[cells],
+            "2·O·ln(O/E)": 2 * xlogy(observed[cells], observed[cells] / expected[cells]),
+            "df": pd.array(dof[stratum], "Int64"),
+        }
+    ).assign(df=lambda table: table["df"].where(np.diff(stratum, prepend=-1) > 0))
 
 
-@routine
-def _count_filled(cells: np.ndarray, lines: int, stride: int, filled: np.ndarray) -> None:
-    """For each stratum, in how many of the lines it has rows."""
-    for stratum in range(len(filled)):
-        filled[stratum] = 0
-    for number in range(lines):
-        line = cells[number * stride :]
-        for stratum in range(len(filled)):
-            filled[stratum] += np.uint32(line[stratum] > 0)
+@method_of(G2Record)
+def associate(test: G2Record, target: int, given: np.ndarray, candidates: np.ndarray) -> bool:
+    sums, counts = test.sums, test.sums.counts
+    cells, key = configurations(counts, given) * counts.levels[target], _memo_key(counts, target, given)
+    max_levels = test.max_cells / cells if len(given) else math.inf
+    if _is_determined(test, target, key, given):
+        max_levels = 0.0
+    fit, spread = sum_strata(sums, target, given, candidates, max_levels)
+    if spread >= 0:
+        _remember(test.memo, target, key, fit, spread)
+
+    tested = False
+    for i, candidate in enumerate(candidates):
+        dof, rounding = sums.dof[i], 2 * min(cells * counts.levels[candidate], counts.codes.shape[1])
+        statistic = test.statistic[i] = 2 * sums.gain[i] / SCALE if dof and sums.gain[i] > rounding else 0.0
+        tested |= dof > 0 or not len(given)
+        if not dof:
+            test.association[i] = math.inf if len(given) else 0.0
+        elif is_significant(test.significance, statistic, dof):
+            test.association[i] = -log_tail(statistic, dof)
+            _remember(test.memo, target, key ^ counts.keys[candidate], fit + sums.gain[i], -1)
+        elif is_significant(test.telling, TELLING_SHARE * 2 * sums.room[i] / SCALE, dof):
+            test.association[i] = 0.0
+        else:
+            test.association[i] = math.inf
+    return tested
 
 
-@routine
-def _count_with_histogram(
-    test: G2Test, target: int, given: np.ndarray, candidates: np.ndarray, widest: int
-) -> tuple[int, int]:
-    """Tables are laid out as [target level][candidate level][stratum].
-
-    Strata that do not fit at once are taken in slabs; rows outside the slab go to one spare stratum.
-    """
-    counts, cells, margins = test.counts, test.scratch.cells, test.margins
-    strata, planes = index_strata(counts, test.scratch, given), counts.levels[target]
-    stratum_of, place, outcome = test.scratch.stratum_of, test.scratch.place, counts.codes[target]
-    width = min(strata, len(cells) // (planes * widest) - 1)
-    stride = width + 1
-    plane = widest * stride
-    rows_in, columns_in = margins[1, :width], margins[2, :width]
-    for cell in range(planes * plane):
-        cells[cell] = 0
-    fit = spread = 0
-    for low in range(0, strata, width):
-        for row in range(len(place)):
-            within = min(np.uint32(stratum_of[row] - np.uint32(low)), np.uint32(width))
-            place[row] = outcome[row] * np.uint32(plane) + within
-        for row in range(len(place)):
-            cells[place[row]] += np.uint32(1)
-        for t in range(planes):
-            cells[t * plane + width] = 0
-        _count_filled(cells, planes, plane, rows_in)
-        here = _sum_planes(counts.n_log_n, cells, planes, plane, margins[0, :width])
-        fit += here
-        for stratum in range(width):
-            rows_in[stratum] -= rows_in[stratum] > 0
-            spread += rows_in[stratum]
-        for i, candidate in enumerate(candidates):
-            if test.way[i] != HISTOGRAM or not spread:
-                continue
-            codes, levels, step = counts.codes[candidate], counts.levels[candidate], np.uint32(stride)
-            for row in range(len(place)):
-                cells[place[row] + codes[row] * step] += np.uint32(1)
-            for t in range(planes if width < strata else 0):
-                for level in range(levels):
-                    cells[t * plane + level * stride + width] = 0
-            margin = margins[0, : levels * stride]
-            test.half[i] += _sum_planes(counts.n_log_n, cells, planes, plane, margin) - here
-            _count_filled(margin, levels, stride, columns_in)
-            dof = np.int64(0)
-            for stratum in range(width):
-                dof += np.int64(rows_in[stratum]) * (np.int64(columns_in[stratum]) - 1)
-            test.dof[i] += dof
-    return fit, spread
+@method_of(G2Record)
+def is_surely_dependent(test: G2Record, target: int, given: np.ndarray, candidate: int) -> bool:
+    """Whether remembered fits show, without counting, that G² is significant at the most dof possible."""
+    counts, memo = test.sums.counts, test.memo
+    key = _memo_key(counts, target, given)
+    without, with_it = _recall(memo, target, key), _recall(memo, target, key ^ counts.keys[candidate])
+    if without < 0 or with_it < 0:
+        return False
+    spread = memo[without, SPREAD]
+    if spread < 0:
+        spread = int(min(configurations(counts, given), counts.codes.shape[1])) * (counts.levels[target] - 1)
+    statistic = 2 * (memo[with_it, FIT] - memo[without, FIT]) / SCALE - 1e-3
+    return is_significant(test.significance, statistic, spread * (counts.levels[candidate] - 1))
 
 
 @inlined
@@ -234,82 +191,11 @@ def _memo_key(counts: Counts, target: int, given: np.ndarray) -> int:
 
 
 @inlined
-def _is_determined(test: G2Test, target: int, key: int, given: np.ndarray) -> bool:
+def _is_determined(test: G2Record, target: int, key: int, given: np.ndarray) -> bool:
     """Whether all but one of the given variables are already known to fix the target's value."""
     for variable in given:
-        slot = _recall(test.memo, target, key ^ test.counts.keys[variable])
+        slot = _recall(test.memo, target, key ^ test.sums.counts.keys[variable])
         if slot >= 0 and test.memo[slot, SPREAD] == 0:
             _remember(test.memo, target, key, 0, 0)
             return True
     return False
-
-
-@routine
-def _is_significant(bounds: np.ndarray, log_significance: float, statistic: float, dof: int) -> bool:
-    if dof >= bounds.shape[1]:
-        return log_tail(statistic, dof) < log_significance
-    if bounds[0, dof] < statistic < bounds[1, dof]:
-        bounds[int(log_tail(statistic, dof) < log_significance), dof] = statistic
-    return statistic >= bounds[1, dof]
-
-
-@method_of(G2Test)
-def associate(test: G2Test, target: int, given: np.ndarray, candidates: np.ndarray) -> bool:
-    """Test the target against each candidate. Returns False if every test was skipped."""
-    counts = test.counts
-    cells = configurations(counts, given) * counts.levels[target]
-    key = _memo_key(counts, target, given)
-    hopeless = _is_determined(test, target, key, given)
-    masks = bitmap_strata(counts, given) * counts.breadth[target]
-    widest = with_bitmaps = fit = spread = 0
-    for i, candidate in enumerate(candidates):
-        levels = counts.levels[candidate]
-        test.half[i] = test.dof[i] = 0
-        if hopeless or (len(given) and cells * levels > test.max_cells):
-            test.way[i] = SKIP
-        elif counts.first[candidate] >= 0 and masks * levels <= BITMAP_CELLS + masks < math.inf:
-            test.way[i], with_bitmaps = BITMAPS, 1
-        else:
-            test.way[i], widest = HISTOGRAM, max(widest, levels)
-    if with_bitmaps:
-        fit, spread = _count_with_bitmaps(test, target, given, candidates)
-    if widest:
-        fit, spread = _count_with_histogram(test, target, given, candidates, widest)
-    if with_bitmaps or widest:
-        _remember(test.memo, target, key, fit, spread)
-
-    tested = False
-    for i, candidate in enumerate(candidates):
-        dof = test.dof[i]
-        rounding = 2 * min(cells * counts.levels[candidate], counts.codes.shape[1])
-        statistic = test.statistic[i] = 2 * test.half[i] / SCALE if dof and test.half[i] > rounding else 0.0
-        if len(given) and not dof:
-            test.association[i] = math.inf
-        elif _is_significant(test.bounds, test.log_significance, statistic, dof):
-            test.association[i], tested = -log_tail(statistic, dof), True
-            _remember(test.memo, target, key ^ counts.keys[candidate], fit + test.half[i], -1)
-        else:
-            test.association[i], tested = 0.0, True
-    return tested
-
-
-@method_of(G2Test, inline=True)
-def is_surely_dependent(test: G2Test, target: int, given: np.ndarray, candidate: int) -> bool:
-    """Whether remembered fits show, without counting, that G² is significant at the most dof possible."""
-    counts, memo = test.counts, test.memo
-    key = _memo_key(counts, target, given)
-    without, with_it = _recall(memo, target, key), _recall(memo, target, key ^ counts.keys[candidate])
-    if without < 0 or with_it < 0:
-        return False
-    spread = memo[without, SPREAD]
-    if spread < 0:
-        spread = int(min(configurations(counts, given), counts.codes.shape[1])) * (counts.levels[target] - 1)
-    statistic = 2 * (memo[with_it, FIT] - memo[without, FIT]) / SCALE - 1e-3
-    return _is_significant(
-        test.bounds, test.log_significance, statistic, spread * (counts.levels[candidate] - 1)
-    )
-
-
-@kernel
-def run_tests(test: G2Test, target: int, given: np.ndarray, candidates: np.ndarray) -> bool:
-    return test.associate(target, given, candidates)  # type: ignore[attr-defined]

@@ -1,1 +1,1 @@
-"""Structure learning: MMPC, hill climbing, refinement and the record of a run."""
+"""Structure learning: the stages of a run, each in a folder with its algorithm, log and verdict."""

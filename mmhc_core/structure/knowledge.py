@@ -1,7 +1,7 @@
 """What is known before the data is seen: required and forbidden arcs, tiers in time, a parent limit."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from mmhc_core import words
-from mmhc_core.data.dataset import Dataset
 from mmhc_core.errors import InputError
 from mmhc_core.graph.dag import Arc, as_arcs, find_cycle
 from mmhc_core.rules import Rule
@@ -101,15 +100,18 @@ class Knowledge:
         tiers = (tuple(names[name] for name in tier if name in names) for tier in self.tiers)
         return Knowledge(require, forbid, tuple(filter(None, tiers)), self.max_parents)
 
-    def arc_rules(self, data: Dataset) -> np.ndarray:
-        """FREE, FORBIDDEN or REQUIRED at [parent, child]. Unknown names are refused here."""
-        rules = np.zeros((len(data.names),) * 2, np.int8)
+    def parent_limit(self, variables: int) -> int:
+        return variables if self.max_parents is None else self.max_parents
+
+    def arc_rules(self, variables: int, numbers: Callable[[Iterable[str]], list[int]]) -> np.ndarray:
+        """FREE, FORBIDDEN or REQUIRED at [parent, child]. It is for `numbers` to refuse unknown names."""
+        rules = np.zeros((variables, variables), np.int8)
         earlier: list[int] = []
-        for tier in map(data.numbers, self.tiers):
+        for tier in map(numbers, self.tiers):
             rules[np.ix_(tier, earlier)] = FORBIDDEN
             earlier += tier
-        for parent, child in map(data.numbers, self.forbid):
+        for parent, child in map(numbers, self.forbid):
             rules[parent, child] = FORBIDDEN
-        for parent, child in map(data.numbers, self.require):
+        for parent, child in map(numbers, self.require):
             rules[parent, child], rules[child, parent] = REQUIRED, FORBIDDEN
         return rules

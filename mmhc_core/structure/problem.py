@@ -1,42 +1,71 @@
-"""Everything that the phases of one run share."""
+"""Everything that the stages of one run share."""
 
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.stats.canonical import variable_order
-from mmhc_core.stats.counts import make_counts
-from mmhc_core.stats.g2 import G2Test, make_test
-from mmhc_core.stats.score import Scorer, make_scorer
+from mmhc_core.stats.independence import Test
+from mmhc_core.stats.registry import score_for, test_for
+from mmhc_core.stats.sample import Sample
+from mmhc_core.stats.score import Score, Scorer
 from mmhc_core.structure.knowledge import Knowledge
+from mmhc_core.structure.legality import Dag, make_dag
 from mmhc_core.structure.settings import Settings
 
 
+@dataclass(frozen=True, eq=False)
 class Problem:
-    """Complete data with the settings and the knowledge, in the form that the kernels take."""
+    """Complete data with the settings and the knowledge, and the forms of them that the kernels take."""
 
-    def __init__(self, data: Dataset, settings: Settings, knowledge: Knowledge) -> None:
-        self.data, self.settings, self.knowledge = data, settings, knowledge
-        self.size = len(data.names)
-        self.rules = knowledge.arc_rules(data)
-        self.max_parents = self.size if knowledge.max_parents is None else knowledge.max_parents
-        self.counts = make_counts(data.codes, [len(levels) for levels in data.levels])
+    sample: Sample
+    settings: Settings
+    knowledge: Knowledge
+
+    @property
+    def data(self) -> Dataset:
+        return self.sample.data
+
+    @property
+    def size(self) -> int:
+        return len(self.data.names)
+
+    @cached_property
+    def rules(self) -> np.ndarray:
+        return self.knowledge.arc_rules(self.size, self.data.numbers)
+
+    @property
+    def max_parents(self) -> int:
+        return self.knowledge.parent_limit(self.size)
 
     @cached_property
     def order(self) -> np.ndarray:
         """The variables in the order that breaks ties."""
-        return variable_order(self.counts, self.data.names)
+        return variable_order(self.sample)
 
     @cached_property
     def rank(self) -> np.ndarray:
         return np.argsort(self.order)
 
-    def test(self) -> G2Test:
-        """A test for one thread."""
-        return make_test(self.counts, self.settings.significance, self.settings.rows_per_cell)
+    @cached_property
+    def test(self) -> Test:
+        return test_for(self.sample)
+
+    @cached_property
+    def score(self) -> Score:
+        return score_for(self.sample, self.settings.score)
+
+    def tester(self) -> Any:
+        """The test's record, for one thread."""
+        return self.test.record(self.sample, self.settings.significance, self.settings.rows_per_cell)
 
     def scorer(self, slots: int = 64) -> Scorer:
-        """A score for one thread."""
-        settings = self.settings
-        return make_scorer(self.counts, settings.score, settings.ess, settings.penalty(self.size), slots)
+        """The score's record and cache, for one thread."""
+        return self.score.scorer(self.sample, self.settings.ess, self.settings.penalty(self.size), slots)
+
+    def dag(self, arcs: np.ndarray, possible: np.ndarray | None = None) -> Dag:
+        """These arcs under the knowledge, with room for the possible ones."""
+        return make_dag(self.rules, self.max_parents, arcs, possible)

@@ -1,79 +1,73 @@
 """The immutable record of one run: its data, settings, result and every decision."""
 
-import math
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-
-import numpy as np
+from typing import TypeVar
 
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.errors import InputError
 from mmhc_core.graph.cpdag import Cpdag, cpdag
 from mmhc_core.graph.dag import Arc, link
-from mmhc_core.structure.hill_climb import Search, SearchLog
 from mmhc_core.structure.knowledge import Knowledge
-from mmhc_core.structure.mmpc import MmpcLog, allowed_arcs
 from mmhc_core.structure.problem import Problem
-from mmhc_core.structure.refine import RefineLog
 from mmhc_core.structure.settings import Settings
+from mmhc_core.structure.stage import Stage
+from mmhc_core.structure.standing import Standing
 from mmhc_core.structure.steps import Steps
+
+Kind = TypeVar("Kind", bound=Stage)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """What `learn` returns. Everything but the logs is derived from them when first asked for."""
+    """What `learn` returns. Everything is derived from the stages when first asked for."""
 
-    data: Dataset
-    filled: Dataset  # the data with its gaps filled, which the decisions were made on
+    stages: tuple[Stage, ...]
     settings: Settings
-    knowledge: Knowledge
-    mmpc: MmpcLog
-    search: SearchLog
-    refinement: RefineLog | None = None
     seconds: float = 0.0
 
-    @cached_property
+    @property
+    def result(self) -> Standing:
+        return self.stages[-1].after
+
+    @property
     def problem(self) -> Problem:
-        return Problem(self.filled, self.settings, self.knowledge)
+        return self.result.problem
 
-    @cached_property
-    def allowed(self) -> np.ndarray:
-        """The (parent, child) numbers that the search could choose from, before knowledge."""
-        return allowed_arcs(self.mmpc, self.settings, len(self.data.names))
+    @property
+    def data(self) -> Dataset:
+        return self.problem.sample.observed
 
-    def climbed(self, moves: int) -> np.ndarray:
-        """The (parent, child) numbers of the graph after so many moves."""
-        required = [self.data.numbers(arc) for arc in self.knowledge.require]
-        return self.search.arcs_after(moves, np.array(required, np.int64))
+    @property
+    def filled(self) -> Dataset:
+        """The data with its gaps filled, which the decisions were made on."""
+        return self.problem.data
 
-    def search_after(self, moves: int, halt: np.ndarray | None = None) -> Search:
-        """The search as it stood after so many moves, ready to be looked at or taken further."""
-        search = Search(self.problem, self.allowed, halt)
-        search.replay(self.search.moves[:moves], self.search.gains[:moves])
-        return search
+    @property
+    def knowledge(self) -> Knowledge:
+        return self.problem.knowledge
 
-    @cached_property
-    def unrefined_arcs(self) -> tuple[Arc, ...]:
-        return self.data.pairs(self.climbed(self.search.best_at))
-
-    @cached_property
+    @property
     def arcs(self) -> tuple[Arc, ...]:
         """The network, as sorted (parent, child) pairs."""
-        if self.refinement is None:
-            return self.unrefined_arcs
-        climbed = self.climbed(self.search.best_at)
-        return self.data.pairs(self.refinement.arcs_after(len(self.refinement.gains), climbed))
+        return self.result.arcs
+
+    @property
+    def score(self) -> float:
+        """The natural-log score of the network, with the structure prior."""
+        return self.result.score
 
     @cached_property
     def skeleton(self) -> tuple[Arc, ...]:
-        """The links that MMPC left open to the search, as sorted pairs."""
-        return tuple(sorted({link(*arc) for arc in self.data.pairs(self.allowed)}))
+        """The links that were left open to the search, as sorted pairs."""
+        return tuple(sorted({link(*arc) for arc in self.data.pairs(self.result.allowed)}))
 
     @cached_property
     def candidate_sets(self) -> dict[str, tuple[str, ...]]:
         """Each variable's parents and children according to MMPC, before the symmetry check."""
         sets: dict[str, list[str]] = {name: [] for name in self.data.names}
-        for member, target in map(self.data.named, self.mmpc.members.tolist()):
+        for member, target in map(self.data.named, self.result.candidates.tolist()):
             sets[target].append(member)
         return {name: tuple(members) for name, members in sets.items()}
 
@@ -81,18 +75,21 @@ class Run:
     def cpdag(self) -> Cpdag:
         return cpdag(self.arcs, self.knowledge.directs if self.knowledge else None)
 
-    @property
-    def unrefined_score(self) -> float:
-        return math.fsum([self.search.start_score, *self.search.gains[: self.search.best_at]])
-
-    @property
-    def score(self) -> float:
-        """The natural-log score of the network, with the structure prior."""
-        return self.unrefined_score + (math.fsum(self.refinement.gains) if self.refinement else 0.0)
-
     @cached_property
     def steps(self) -> Steps:
-        return Steps(self)
+        return Steps([stage.steps for stage in self.stages])
+
+    @property
+    def effort(self) -> Counter[str]:
+        """How many tests, count tables and so on it needed."""
+        return sum((Counter(stage.effort) for stage in self.stages), Counter())
+
+    def has(self, kind: type[Stage]) -> bool:
+        return any(isinstance(stage, kind) for stage in self.stages)
+
+    def stage(self, kind: type[Kind]) -> Kind:
+        """For a view of one stage, which the run must have."""
+        return next(stage for stage in self.stages if isinstance(stage, kind))
 
     def __repr__(self) -> str:
         return f"<Run: {len(self.data.names)} variables, {len(self.arcs)} arcs, score {self.score:,.1f}>"

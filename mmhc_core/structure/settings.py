@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from mmhc_core import words
+from mmhc_core.engine.counts import MAX_DEPTH
 from mmhc_core.errors import InputError
 from mmhc_core.rules import Rule
-from mmhc_core.stats.counts import MAX_DEPTH
-from mmhc_core.stats.score import ESS, SCORES
+from mmhc_core.stats.registry import SCORES
+from mmhc_core.stats.score import ESS
 
 
 def _ruled(rule: Rule) -> Any:
@@ -76,9 +77,8 @@ class Settings:
     score: str = _setting(
         "bdeu",
         "Score",
-        "What the search maximises: BDeu, BIC, qNML or BDmix. BDmix averages several priors in place of "
-        "BDeu's one, and finds more weak links.",
-        str, choices=SCORES,
+        " ".join(["What the search maximises.", *(f"{s.label} {s.summary}." for s in SCORES.values())]),
+        str, choices=tuple(SCORES),
     )  # fmt: skip
     mmpc: bool = _setting(
         True, "Restrict by MMPC", "Turn off for plain hill climbing over every pair, as a baseline.", bool
@@ -114,7 +114,6 @@ PRESETS = {
     "accurate": Settings(score="bdmix", refine=True),
     "2006 paper": Settings(ess=10, edge_penalty=math.log(11), max_conditioning=None, rows_per_cell=5),
 }
-SCORE_NAMES = {"bdeu": "BDeu", "bic": "BIC", "qnml": "qNML", "bdmix": "BDmix"}
 
 
 def preset_named(name: str) -> Settings:

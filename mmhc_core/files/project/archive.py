@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from mmhc_core.data import limits
-from mmhc_core.errors import InputError
+from mmhc_core.errors import Damaged, InputError, expect
 
 DOCUMENT = "project.json"
 MAX_UNPACKED = 4 * limits.MAX_BYTES
@@ -27,13 +27,11 @@ class Unreadable(InputError):
     """A file is refused for a reason other than damage."""
 
 
-class Damaged(Exception):
-    """A project breaks a rule of its format. The message completes "The project is damaged: …"."""
-
-
-def expect(holds: object, otherwise: str) -> None:
-    if not holds:
-        raise Damaged(otherwise)
+def too_new(sign: str) -> Unreadable:
+    return Unreadable(
+        f"The project was saved by a newer MMHC Explorer: {sign}, which this one does not know. "
+        "Upgrade MMHC Explorer to open it."
+    )
 
 
 def typed(value: Any, *kinds: type) -> Any:

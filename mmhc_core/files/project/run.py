@@ -1,24 +1,19 @@
-"""The saved form of a run."""
+"""The saved form of a run. Each stage says what its log holds, and checks it."""
 
 from dataclasses import asdict
+from typing import Any
 
-import numpy as np
-
-from mmhc_core.files.project.archive import (
-    Json,
-    Reader,
-    Writer,
-    finite,
-    typed,
-)
-from mmhc_core.files.project.checks import check_logs
+from mmhc_core.errors import expect
+from mmhc_core.files.project.archive import Json, Reader, Writer, finite, too_new, typed
 from mmhc_core.files.project.dataset import pack_tables, unpack_tables
-from mmhc_core.structure.hill_climb import SearchLog
+from mmhc_core.pipeline import STAGES, learner
+from mmhc_core.stats.sample import Sample
 from mmhc_core.structure.knowledge import Knowledge
-from mmhc_core.structure.mmpc import MmpcLog
-from mmhc_core.structure.refine import RefineLog
+from mmhc_core.structure.problem import Problem
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.settings import RULES, Settings
+from mmhc_core.structure.stage import Stage
+from mmhc_core.structure.standing import Standing
 
 
 def pack_run(run: Run, writer: Writer) -> Json:
@@ -26,61 +21,59 @@ def pack_run(run: Run, writer: Writer) -> Json:
         **pack_tables(run.data, run.filled, writer),
         "settings": asdict(run.settings),
         "knowledge": asdict(run.knowledge),
-        **_pack_logs(run, writer),
+        "stages": [{"stage": stage.KEY, **_pack_log(stage.log, writer)} for stage in run.stages],
         "seconds": run.seconds,
     }
 
 
 def unpack_run(saved: Json, reader: Reader) -> Run:
-    run = Run(
-        *unpack_tables(saved, reader),
-        Settings(**{name: saved["settings"][name] for name in RULES}),
-        Knowledge(**saved["knowledge"]),
-        *_unpack_logs(saved, reader),
-        seconds=finite(saved["seconds"]),
+    _refuse_the_unknown(saved)
+    (data, filled), settings = (
+        unpack_tables(saved, reader),
+        Settings(**{n: saved["settings"][n] for n in RULES}),
     )
-    check_logs(run)
-    return run
+    problem = Problem(Sample(filled, data), settings, Knowledge(**saved["knowledge"]))
+    data.numbers(problem.knowledge.names)
+    kinds, standing, stages = learner(settings), Standing.at_start(problem), list[Stage]()
+    listed = [log["stage"] for log in saved["stages"]]
+    expect(listed == [kind.KEY for kind in kinds], "its stages are not those that its settings ask for")
+    for kind, log in zip(kinds, saved["stages"], strict=True):
+        stages.append(kind(standing, _unpack_log(kind.LOG, log, reader)))
+        stages[-1].check()
+        standing = stages[-1].after
+    return Run(tuple(stages), settings, finite(saved["seconds"]))
 
 
 def run_from_version_1(saved: Json) -> Json:
-    return {key: saved[key] for key in ("settings", "knowledge", "mmpc", "search", "refinement", "seconds")}
+    """Version 1 had a key for each of three stages, and an empty log for MMPC where that was turned off."""
+    ran = {"mmpc": saved["settings"]["mmpc"], "search": True, "refinement": saved["refinement"] is not None}
+    stages = [{"stage": key, **saved[key]} for key in ran if ran[key]]
+    return {key: saved[key] for key in ("settings", "knowledge", "seconds")} | {"stages": stages}
 
 
-def _pack_logs(run: Run, writer: Writer) -> Json:
-    mmpc, search, refinement = run.mmpc, run.search, run.refinement
+def _refuse_the_unknown(saved: Json) -> None:
+    """A score, stage or setting that a later release adds is no damage."""
+    for name, value in saved["settings"].items():
+        if name not in RULES:
+            raise too_new(f"it has the setting {name[:40]!r}")
+        if RULES[name].choices and typed(value, str) not in RULES[name].choices:
+            raise too_new(f"it has {name}={value[:40]!r}")
+    for log in saved["stages"]:
+        if typed(log["stage"], str) not in {kind.KEY for kind in STAGES}:
+            raise too_new(f"it has the stage {log['stage'][:40]!r}")
+
+
+def _pack_log(log: Any, writer: Writer) -> Json:
     return {
-        "mmpc": {
-            "decisions": writer.array(mmpc.decisions, np.int16),
-            "evidence": writer.array(mmpc.evidence, np.float64),
-            "tests": mmpc.tests,
-        },
-        "search": {
-            "moves": writer.array(search.moves, np.int64),
-            "gains": writer.array(search.gains, np.float64),
-            "start_score": search.start_score,
-            "best_at": search.best_at,
-            "tables": search.tables,
-        },
-        "refinement": None if refinement is None else {
-            "toggles": writer.array(refinement.toggles, np.int64),
-            "gains": writer.array(refinement.gains, np.float64),
-        },
-    }  # fmt: skip
+        name: writer.array(getattr(log, name), form[0]) if isinstance(form, tuple) else getattr(log, name)
+        for name, form in log.FORM.items()
+    }
 
 
-def _unpack_logs(saved: Json, reader: Reader) -> tuple[MmpcLog, SearchLog, RefineLog | None]:
-    mmpc, search, refinement = saved["mmpc"], saved["search"], saved["refinement"]
-    decisions = reader.array(mmpc["decisions"], np.int16, None, None)
-    evidence = reader.array(mmpc["evidence"], np.float64, len(decisions), 2)
-    moves = reader.array(search["moves"], np.int64, None, 4)
-    gains = reader.array(search["gains"], np.float64, len(moves))
-    if refinement is not None:
-        toggles = reader.array(refinement["toggles"], np.int64, None, 3)
-        refinement = RefineLog(toggles, reader.array(refinement["gains"], np.float64, None))
-    start_score, best_at = finite(search["start_score"]), typed(search["best_at"], int)
-    return (
-        MmpcLog(decisions, evidence, typed(mmpc["tests"], int)),
-        SearchLog(moves, gains, start_score, best_at, typed(search["tables"], int)),
-        refinement,
-    )
+def _unpack_log(kind: Any, saved: Json, reader: Reader) -> Any:
+    def value(stored: Any, form: Any) -> Any:
+        if isinstance(form, tuple):
+            return reader.array(stored, *form)
+        return finite(stored) if form is float else typed(stored, form)
+
+    return kind(**{name: value(saved[name], form) for name, form in kind.FORM.items()})

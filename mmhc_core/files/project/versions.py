@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mmhc_core.files.project.archive import Json, Unreadable, expect, typed
+from mmhc_core.files.project.archive import Json, Unreadable, expect, too_new, typed
 from mmhc_core.files.project.dataset import tables_from_version_1
 from mmhc_core.files.project.findings import findings_from_version_1
 from mmhc_core.files.project.run import run_from_version_1
@@ -16,10 +16,7 @@ def current(saved: Any) -> Json:
     if not isinstance(saved, dict) or saved.get("format") != FORMAT:
         raise Unreadable(NOT_A_PROJECT)
     if typed(saved["version"], int) > VERSION:
-        raise Unreadable(
-            f"The project was saved by a newer MMHC Explorer, in version {saved['version']} of the "
-            f"format; this one reads up to {VERSION}. Run: pip install --upgrade mmhc-explorer"
-        )
+        raise too_new(f"it is in version {saved['version']} of the format")
     expect(saved["version"] >= 1, "its version is unknown")
     if saved["version"] == 1:
         return tables_from_version_1(saved) | run_from_version_1(saved) | findings_from_version_1(saved)

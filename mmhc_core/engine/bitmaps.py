@@ -1,74 +1,15 @@
-"""How kernels are compiled, and the few machine instructions that numba has no name for.
+"""Bitmaps of rows, and the few machine instructions on them that numba has no name for."""
 
-A kernel allocates nothing: its memory comes from the caller. That lets it run without numba's reference
-counting, which would otherwise cost more than counting a small table does.
-"""
-
-import hashlib
 from collections.abc import Callable
-from functools import cache, wraps
-from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, overload_method, register_jitable
+from numba.extending import intrinsic
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 LANES = 8  # 64-bit words handled at once; LLVM splits the vector on narrower processors
-OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-CONFIG: Any = numba.config  # its attributes are made at run time
-
-
-@cache
-def cache_folder() -> Path:
-    """Where compiled kernels are kept.
-
-    numba notices a change only in a kernel's own file, not in the files of those that it calls, so the
-    folder is named after the source of them all.
-    """
-    package = Path(__file__).parents[1]
-    sources = [path.read_bytes() for path in sorted(package.glob("st*/*.py"))]
-    digest = hashlib.sha256(b"".join(source for source in sources if b"stats.jit import" in source))
-    return Path(CONFIG.CACHE_DIR or package / "__pycache__", f"kernels-{digest.hexdigest()[:16]}")
-
-
-def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    chosen = CONFIG.CACHE_DIR
-    CONFIG.CACHE_DIR = str(cache_folder())
-    try:
-        return cast(Function, numba.njit(nogil=True, cache=True, **OPTIONS)(function))
-    finally:
-        CONFIG.CACHE_DIR = chosen
-
-
-def routine(function: Function) -> Function:
-    """Mark a function that is compiled into the kernels that call it, and is plain Python elsewhere."""
-    return cast(Function, register_jitable(**OPTIONS)(function))
-
-
-def inlined(function: Function) -> Function:
-    """A routine so small that passing it a record of arrays would cost more than its work."""
-    return cast(Function, register_jitable(forceinline=True, **OPTIONS)(function))
-
-
-def method_of(record: type, inline: bool = False) -> Callable[[Function], Function]:
-    """Let kernels call a function as a method of a NamedTuple, so that it can stand behind an interface."""
-
-    def register(function: Function) -> Function:
-        @wraps(function)
-        def choose(owner: Any, *_: Any) -> Function | None:
-            return function if owner.instance_class is record else None
-
-        options: dict[str, Any] = {"jit_options": OPTIONS | {"forceinline": inline}}
-        overload_method(types.NamedTuple, function.__name__, **options)(choose)
-        return function
-
-    return register
 
 
 def aligned_words(rows: int, words: int) -> np.ndarray:

@@ -1,15 +1,16 @@
 """The moves open to the search at one of its steps, and what any other move would do."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mmhc_core.errors import InputError
-from mmhc_core.graph.dag import cycle_with, parents_of
-from mmhc_core.pipeline import resumed
-from mmhc_core.stats.score import score_of
-from mmhc_core.structure.hill_climb import BLOCKS, MOVES
+from mmhc_core.graph.dag import cycle_with
+from mmhc_core.structure.arcs import as_pairs
+from mmhc_core.structure.climb.stage import Climb
+from mmhc_core.structure.facts import Result
+from mmhc_core.structure.legality import BLOCKS, MOVES, NOT_CANDIDATE, obstacle, toggling
 from mmhc_core.structure.run import Run
 from mmhc_core.work import Work
 
@@ -31,10 +32,11 @@ class Position:
     """The search after some moves."""
 
     def __init__(self, run: Run, made: int) -> None:
-        self.run, self.made, self._search = run, made, run.search_after(made)
+        self.run, self.made, self._climb = run, made, run.stage(Climb)
+        self._search, self._result = self._climb.search_after(made), Result(self._climb.standing_after(made))
         self._gains, self._blocks = self._search.survey()
-        self.arcs = run.data.pairs(self._search.arcs())
-        self._parents = parents_of(self.arcs)
+        self.arcs, self._parents = self._result.standing.arcs, self._result.parents
+        self.family_score = self._result.family_score
 
     def ranking(self, most: int = 200) -> list[Move]:
         """Moves within the skeleton by gain, blocked ones too. Among ties the search's choice is first."""
@@ -48,7 +50,7 @@ class Position:
         for group, index in sorted(zip(groups.tolist(), order.tolist(), strict=True)):
             kind, slot = divmod(index, len(board.tail))
             parent, child = self.run.data.named([board.tail[slot], board.head[slot]])
-            gain = 0.0 if abs(gains[index]) <= tolerance else float(gains[index])
+            gain = self._result.rounded(float(gains[index]))
             tied = bool(open_in[group] > 1 and not blocks[index])
             moves.append(Move(MOVES[kind], parent, child, gain, BLOCKS[blocks[index]], tied))
         return moves
@@ -58,10 +60,6 @@ class Position:
         ends = [(move.child, move.parent), (move.parent, move.child)][: 1 + (move.kind == "reverse")]
         return [(v, self._parents[v], sorted({*self._parents[v]} ^ {other})) for v, other in ends]
 
-    def family_score(self, child: str, parents: list[str]) -> float:
-        """With the prior's penalty for these parents."""
-        return score_of(self._search.scorer, self.run.data.number(child), self.run.data.numbers(parents))
-
     def cycle(self, move: Move) -> list[str] | None:
         new = (move.child, move.parent) if move.kind == "reverse" else (move.parent, move.child)
         return None if move.kind == "delete" else cycle_with(self.arcs, *new)
@@ -70,28 +68,22 @@ class Position:
         """The one move that puts this arc in or takes it out, whether or not the search could make it."""
         if parent == child:
             raise InputError("Choose two different variables.")
-        move = Move("delete" if parent in self._parents[child] else "add", parent, child, 0.0)
-        if child in self._parents[parent]:
-            move = Move("reverse", child, parent, 0.0)
+        data, dag = self.run.data, self._result.dag
+        kind, *arc = toggling(dag, *data.numbers([parent, child]))
+        move, (slot,) = Move(MOVES[kind], *data.named(arc), 0.0), self._search.slots.of(as_pairs([arc]))
         gain = sum(
             self.family_score(v, new) - self.family_score(v, old) for v, old, new in self.families(move)
         )
-        kind, slot = MOVES.index(move.kind), self._slot(move)
-        if slot >= 0 and self._gains[kind, slot] > -math.inf:
-            block = BLOCKS[self._blocks[kind, slot]]
-        elif self.run.knowledge.directs(child, parent):
-            block = "knowledge"
-        else:
-            block = "cycle" if self.cycle(move) else "not a candidate"
-        tiny = abs(gain) <= self._search.scorer.tolerance
-        return Move(move.kind, move.parent, move.child, 0.0 if tiny else gain, block)
-
-    def _slot(self, move: Move) -> int:
-        return int(self._search.slots(np.array([self.run.data.numbers([move.parent, move.child])]))[0])
+        is_candidate = slot >= 0 and self._gains[kind, slot] > -math.inf
+        block = self._blocks[kind, slot] if is_candidate else obstacle(dag, kind, *arc) or NOT_CANDIDATE
+        return replace(move, gain=self._result.rounded(gain), block=BLOCKS[block])
 
     def branch(self, move: Move, work: Work) -> Run:
         """Another run, which makes this move here and then goes on by itself. A tabu move is let through."""
         if move.block not in ("", "tabu"):
             raise InputError(f"The search cannot {move} ({move.block}). Choose another move.")
         row = [MOVES.index(move.kind), *self.run.data.numbers([move.parent, move.child]), 0]
-        return resumed(self.run, self.made, np.array([row]), np.array([move.gain]), work)
+        run, search = self.run, self._climb.search_after(self.made, work.halt)
+        search.replay(np.array([row]), np.array([move.gain]))
+        stages = (*run.stages[: run.stages.index(self._climb)], replace(self._climb, log=search.finish(work)))
+        return Run(stages, run.settings.changed(refine=False), run.seconds)

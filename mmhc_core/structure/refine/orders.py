@@ -8,23 +8,25 @@ drift among equivalent graphs, some of which are one trial from a better one.
 A variable's candidates are numbered, and sets of them are bit masks.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mmhc_core.stats.counts import configurations
-from mmhc_core.stats.jit import inlined, kernel, routine
+from mmhc_core.engine.counts import configurations
+from mmhc_core.engine.jit import inlined, kernel, routine
+from mmhc_core.engine.records import record, registers
 from mmhc_core.stats.score import Scorer, family_score
 
 MAX_CANDIDATES = 62
 DRAWS = 5  # random numbers that one trial may use
 SWAP_UP_TO = 2  # parents; swapping within larger families costs much and seldom helps
-TRIAL, QUEUED = range(2)  # the counters of an `Ordering`
-OTHER, ITS_BIT, OUR_BIT = range(
-    3
-)  # a contact: another variable, its bit among our candidates, ours among its
+# A contact: another variable, its bit among our candidates, and ours among its.
+OTHER, ITS_BIT, OUR_BIT = range(3)
+
+new_tally = registers(trials=int, queued=int)
 
 
+@record
 class Ordering(NamedTuple):
     candidates: np.ndarray  # by variable and bit
     start: np.ndarray  # by variable: its first contact
@@ -43,7 +45,7 @@ class Ordering(NamedTuple):
     marked: np.ndarray
     queue: np.ndarray
     waiting: np.ndarray
-    counters: np.ndarray
+    now: Any
     max_parents: int
     max_cells: float
     halt: np.ndarray
@@ -98,8 +100,8 @@ def _best_parents(
 def _enqueue(state: Ordering, variable: int) -> None:
     if not state.waiting[variable]:
         state.waiting[variable] = True
-        state.queue[state.counters[QUEUED]] = variable
-        state.counters[QUEUED] += 1
+        state.queue[state.now.queued] = variable
+        state.now.queued += 1
 
 
 @inlined
@@ -208,15 +210,14 @@ def _disturb(state: Ordering, scorer: Scorer, centre: int, draws: np.ndarray) ->
 def _settle(state: Ordering, scorer: Scorer) -> float:
     """Move queued variables to their best positions until none is left."""
     gain = 0.0
-    while state.counters[QUEUED]:
-        state.counters[QUEUED] -= 1
-        variable = state.queue[state.counters[QUEUED]]
+    while state.now.queued:
+        state.now.queued -= 1
+        variable = state.queue[state.now.queued]
         back, front = _walk(state, scorer, variable, 0, False)
         forth, rear = _walk(state, scorer, variable, len(state.order) - 1, False)
         if max(back, forth) > 0 and not state.halt[0]:
-            gain += _walk(state, scorer, variable, rear if forth > back + scorer.tolerance else front, True)[
-                0
-            ]
+            best = rear if forth > back + scorer.tolerance else front
+            gain += _walk(state, scorer, variable, best, True)[0]
         state.waiting[variable] = False
     return gain
 
@@ -228,10 +229,10 @@ def improve(state: Ordering, scorer: Scorer, draws: np.ndarray) -> bool:
     The first pass over the variables only chooses their parents, and the second disturbs nothing. Then
     there is one trial for each row of `draws`.
     """
-    size, counters, saved = len(state.order), state.counters, state.saved
-    while counters[TRIAL] < 2 * size + len(draws) and not state.halt[0]:
-        trial, centre = counters[TRIAL], state.canonical[counters[TRIAL] % size]
-        counters[TRIAL] += 1
+    size, now, saved = len(state.order), state.now, state.saved
+    while now.trials < 2 * size + len(draws) and not state.halt[0]:
+        trial, centre = now.trials, state.canonical[now.trials % size]
+        now.trials += 1
         if trial < size:
             before, earlier = state.local[centre], state.earlier[centre]
             mask, score = _best_parents(state, scorer, centre, earlier, state.chosen[centre], before, earlier)

@@ -2,9 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from mmhc_core import words
@@ -12,30 +10,14 @@ from mmhc_core.data.dataset import GAP, Dataset
 from mmhc_core.data.prepare import as_dataset
 from mmhc_core.errors import InputError
 from mmhc_core.graph.dag import Arc, as_dag, parents_of
-from mmhc_core.stats.chi2 import log_tail
-from mmhc_core.stats.counts import Counts, make_counts
-from mmhc_core.stats.g2 import make_test, run_tests
-from mmhc_core.stats.score import ESS, SCORES, make_scorer, score_of
+from mmhc_core.stats.g2 import G2
+from mmhc_core.stats.independence import TestResult
+from mmhc_core.stats.registry import score_for
+from mmhc_core.stats.sample import Sample
+from mmhc_core.stats.score import ESS, score_of
 
 
-@dataclass(frozen=True)
-class G2Result:
-    statistic: float
-    dof: int
-
-    @property
-    def log_p(self) -> float:
-        return log_tail(self.statistic, self.dof)
-
-    @property
-    def p_value(self) -> float:
-        return math.exp(self.log_p)
-
-    def __str__(self) -> str:
-        return f"G² = {words.number(self.statistic)}, df = {self.dof:,}, p = {words.p_value(self.log_p)}"
-
-
-def _counts_of(data: Dataset, names: Iterable[str]) -> Counts:
+def _complete(data: Dataset, names: list[str]) -> Sample:
     """Only these variables, on the rows where none of them has a gap."""
     numbers = data.numbers(names)
     codes = data.codes[numbers]
@@ -43,10 +25,10 @@ def _counts_of(data: Dataset, names: Iterable[str]) -> Counts:
         codes = codes.compress((codes != GAP).all(axis=0), axis=1)
     if not codes.shape[1]:
         raise InputError(f"No row is complete in {words.listing(data.named(numbers))}. Use other variables.")
-    return make_counts(codes, [len(data.levels[number]) for number in numbers])
+    return Sample.of(Dataset(data.named(numbers), tuple(data.levels[number] for number in numbers), codes))
 
 
-def g2_test(data: pd.DataFrame | Dataset, x: str, y: str, given: Iterable[str] = ()) -> G2Result:
+def g2_test(data: pd.DataFrame | Dataset, x: str, y: str, given: Iterable[str] = ()) -> TestResult:
     """Test whether x and y are independent given some other variables. The test is never skipped.
 
     >>> frame = pd.DataFrame({"A": list("aabb") * 5, "B": list("xxyy") * 5})
@@ -56,9 +38,7 @@ def g2_test(data: pd.DataFrame | Dataset, x: str, y: str, given: Iterable[str] =
     names = [x, y, *([given] if isinstance(given, str) else given)]
     if len(set(names)) < len(names):
         raise InputError(f"The variables of a test must all differ, but are {words.listing(names)}.")
-    test = make_test(_counts_of(as_dataset(data, names), names))
-    run_tests(test, 0, np.arange(2, len(names)), np.array([1]))
-    return G2Result(float(test.statistic[0]), int(test.dof[0]))
+    return G2().results(_complete(as_dataset(data, names), names), 0, range(2, len(names)), [1])[0]
 
 
 def graph_score(
@@ -70,12 +50,11 @@ def graph_score(
     -15.36
     """
     ess, arcs, data = ESS.check("ess", ess), as_dag(arcs), as_dataset(data)
-    if score not in SCORES:
-        raise InputError(words.unknown("score", score, SCORES))
     if data.gaps:
         raise InputError("A score needs complete data. Use run.filled, or prepare with gaps='drop'.")
     data.numbers(name for arc in arcs for name in arc)
-    scorer, parents = make_scorer(_counts_of(data, data.names), score, ess, 0), parents_of(arcs)
+    sample, parents = Sample.of(data), parents_of(arcs)
+    scorer = score_for(sample, score).scorer(sample, ess, 0)
     return math.fsum(score_of(scorer, v, data.numbers(parents[name])) for v, name in enumerate(data.names))
 
 

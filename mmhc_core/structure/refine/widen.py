@@ -15,12 +15,12 @@ from itertools import combinations
 import numpy as np
 
 from mmhc_core.data.copies import find_copies
-from mmhc_core.stats.counts import count_cells
-from mmhc_core.stats.jit import kernel
+from mmhc_core.engine.counts import Counts, Scratch, count_cells
+from mmhc_core.engine.jit import kernel
 from mmhc_core.stats.score import Scorer, family_score, score_of
 from mmhc_core.structure.knowledge import FORBIDDEN
-from mmhc_core.structure.orders import MAX_CANDIDATES
 from mmhc_core.structure.problem import Problem
+from mmhc_core.structure.refine.orders import MAX_CANDIDATES
 
 WIDEN_BY = 4
 
@@ -33,14 +33,15 @@ def _score_additions(scorer: Scorer, child: int, parents: np.ndarray, scores: np
 
 
 @kernel
-def _find_summaries(scorer: Scorer, variable: int, others: np.ndarray, found: np.ndarray) -> None:
-    """Mark the others that the variable determines, and that do not determine it."""
-    pair, cells = scorer.family, scorer.scratch.cells
+def _find_summaries(
+    counts: Counts, scratch: Scratch, pair: np.ndarray, others: np.ndarray, found: np.ndarray
+) -> None:
+    """Mark the others that `pair[0]` determines, and that do not determine it."""
     for i, other in enumerate(others):
-        pair[0], pair[1], own, its, joint = variable, other, 0, 0, 0
+        pair[1], own, its, joint = other, 0, 0, 0
         for low, high in ((0, 1), (1, 2), (0, 2)):
             own, its, joint = its, joint, 0
-            for n in cells[: count_cells(scorer.counts, scorer.scratch, pair[low:high])]:
+            for n in scratch.cells[: count_cells(counts, scratch, pair[low:high])]:
                 joint += n > 0
         found[i] = joint == own > its > 1
 
@@ -87,7 +88,7 @@ class Neighbourhoods:
             [v for v in self._near[child] if v != child and rules[v, child] != FORBIDDEN], np.int64
         )
         summaries = np.empty(len(near), bool)
-        _find_summaries(self.scorer, child, near, summaries)
+        _find_summaries(self.scorer.counts, self.scorer.scratch, np.array([child, child]), near, summaries)
         found = near[~summaries | (rules[child, near] == FORBIDDEN)].tolist()
         found.sort(key=self.rank.__getitem__)
         if len(found) > MAX_CANDIDATES:

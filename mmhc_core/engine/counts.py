@@ -13,23 +13,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mmhc_core.stats.jit import (
-    LANES,
-    aligned_words,
-    count_both,
-    inlined,
-    kernel,
-    match_64,
-    routine,
-    store_both,
-)
+from mmhc_core.engine.bitmaps import LANES, aligned_words, count_both, match_64, store_both
+from mmhc_core.engine.jit import inlined, kernel, routine
+from mmhc_core.engine.records import record
 
 SCALE = 2.0**34  # the largest at which n ln n of ten million rows fits an int64 with room to spare
 BITMAP_LEVELS = 32  # a variable with more levels gets no bitmaps: they would outweigh the data fourfold
 BITMAP_CELLS = 400  # the histogram is quicker beyond about this many popcounts
+MOST_CONFIGURATIONS = 1e250  # a score takes a larger table for one of this size, to stay finite
 MAX_DEPTH = 32  # the largest conditioning set
 
 
+@record
 class Counts(NamedTuple):
     """A complete table in the form that the kernels count. Threads share it."""
 
@@ -42,6 +37,7 @@ class Counts(NamedTuple):
     keys: np.ndarray  # a random key for each variable; a set's key is the XOR of its members' keys
 
 
+@record
 class Scratch(NamedTuple):
     """One thread's working memory."""
 
@@ -253,3 +249,12 @@ def count_table(counts: Counts, scratch: Scratch, variables: np.ndarray) -> int:
         scratch.cells[cell] = 0
     _count(counts, scratch, variables, True)
     return size
+
+
+@inlined
+def sum_n_log_n(counts: Counts, scratch: Scratch, variables: np.ndarray) -> int:
+    """Σ N ln N over the cells of the joint table, in fixed point."""
+    total = 0
+    for n in scratch.cells[: count_cells(counts, scratch, variables)]:
+        total += counts.n_log_n[n]
+    return total

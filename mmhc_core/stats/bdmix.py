@@ -11,14 +11,18 @@ misses a weak parent, and rewards an arc that only empties cells. BDmix lets eac
 The pooled priors get half of the belief, where there are two or more parents and the table is small.
 A centred prior takes its centre from the data, and pays for that as BIC would. Unlike the other scores,
 BDmix can tell equivalent graphs apart.
+
+Enough parents single out a row, and the light priors would then reward predicting its double. So a record
+that was entered twice counts once (see `repeats`).
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from mmhc_core.stats.counts import (
+from mmhc_core.engine.counts import (
     SCALE,
     Counts,
     Scratch,
@@ -27,7 +31,13 @@ from mmhc_core.stats.counts import (
     count_cells,
     count_table,
 )
-from mmhc_core.stats.jit import inlined, routine
+from mmhc_core.engine.jit import inlined, method_of, routine
+from mmhc_core.engine.records import record
+from mmhc_core.stats.bdeu import Bdeu
+from mmhc_core.stats.repeats import without_repeats
+from mmhc_core.stats.sample import Sample
+from mmhc_core.stats.score import Score
+from mmhc_core.stats.worked import Worked, likelihood_table
 
 WEIGHTS = (0.1, 1.0, 1.0, 8.0, 64.0)  # of each prior, in imaginary data rows for each row of a table
 PRIORS, EVEN = len(WEIGHTS), 2  # the first two are even, and the rest centred
@@ -36,6 +46,7 @@ SLOTS = 2**15
 POOLED_CELLS = 256  # in larger tables pooling costs much and finds nothing more
 
 
+@record
 class Mixture(NamedTuple):
     """One thread's priors and working memory. A *line* is one level of one variable."""
 
@@ -49,7 +60,37 @@ class Mixture(NamedTuple):
     parts: np.ndarray  # the log evidence under each prior, then under each parent's pooled ones
 
 
-def make_mixture(counts: Counts) -> Mixture:
+class Bdmix(Score):
+    key, label, citation, of_sets = "bdmix", "BDmix", Bdeu.citation, False
+    summary = "averages several priors, and finds more weak links"
+    cells_per_row = 32  # it can use emptier tables, and would turn arcs around to get past a lower limit
+
+    def rows(self, sample: Sample) -> Sample:
+        return sample.shared(without_repeats) or sample
+
+    def record(self, sample: Sample, ess: float) -> Mixture:
+        return _mixture(sample.counts)
+
+    def described(self, ess: float) -> str:
+        return (
+            f"BDmix, the program's own score, which averages the Bayesian Dirichlet score ({self.citation}) over "
+            "several priors and counts a row once if it is repeated beyond chance"
+        )
+
+    def worked(self, sample: Sample, child: str, parents: Sequence[str], ess: float) -> Worked:
+        data = self.rows(sample).data
+        repeats = sample.data.rows - data.rows
+        return Worked(
+            likelihood_table(data, child, parents),
+            r"\ln\sum_{\text{priors}} P(\text{prior})\,P(\text{counts}\mid\text{prior})",
+            "BDmix is the probability of these counts, averaged over priors that expect the rows to be nearly "
+            "certain, close to the overall shares, or partly alike."
+            + f" It leaves out repeats of other rows: {repeats:,}."
+            * bool(repeats),
+        )
+
+
+def _mixture(counts: Counts) -> Mixture:
     (variables, rows), levels = counts.codes.shape, counts.levels
     tallies = [np.bincount(codes, minlength=size) for codes, size in zip(counts.codes, levels, strict=True)]
     sizes = levels.repeat(levels)[:, None]
@@ -180,8 +221,8 @@ def _log_mean(logs: np.ndarray) -> float:
     return top + math.log(total / len(logs))
 
 
-@routine
-def mixture_score(mixture: Mixture, counts: Counts, scratch: Scratch, family: np.ndarray) -> float:
+@method_of(Mixture)
+def measure(mixture: Mixture, counts: Counts, scratch: Scratch, family: np.ndarray) -> float:
     """The score of the last variable given the others."""
     sums, parts, parents = mixture.sums, mixture.parts, family[:-1]
     first, levels = mixture.first[family[-1]], counts.levels[family[-1]]
@@ -205,5 +246,5 @@ def mixture_score(mixture: Mixture, counts: Counts, scratch: Scratch, family: np
             _pooling_gains(mixture, table, first, levels, step, counts.levels[parent])
         ):
             pooled[EVEN * i + prior] = sums[prior] / SCALE + gain
-    other = _log_mean(pooled)
-    return max(score, other) + math.log(0.5 + 0.5 * math.exp(-abs(score - other)))
+    parts[0], parts[1] = score, _log_mean(pooled)
+    return _log_mean(parts[:2])

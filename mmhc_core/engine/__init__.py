@@ -1,0 +1,1 @@
+"""Compiling and counting: the machinery under the tests and the scores."""

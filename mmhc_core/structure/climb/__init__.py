@@ -1,0 +1,1 @@
+"""Hill climbing: the stage that chooses the arcs. Start reading at `algorithm`."""

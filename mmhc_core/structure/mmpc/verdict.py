@@ -1,0 +1,140 @@
+"""What MMPC's tests and the symmetry check made of one pair."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import ClassVar
+
+from mmhc_core import words
+from mmhc_core.structure.facts import Finding
+from mmhc_core.structure.steps import Step
+from mmhc_core.structure.verdict import Verdict
+
+MAX_RETESTS = 300  # for one end of a pair, on up to RETEST_ROWS rows; fewer on longer tables
+RETEST_ROWS = 5_000
+
+
+def _condition(finding: Finding) -> str:
+    return f"with {words.listing(finding.given, 32)} held fixed" if finding.given else "on their own"
+
+
+class MmpcVerdict(Verdict):
+    REASONS: ClassVar = {"independent": "MMPC", "separated": "MMPC", "asymmetric": "symmetry"}
+
+    @cached_property
+    def _decisions(self) -> dict[str, Step | None]:
+        """Each end's last decision on the other, None if screened out. Empty if knowledge settled the pair."""
+        pair = self.pair
+        ways = () if pair.required or pair.forbidden else pair.both_ways
+        return {end: self.stage.steps_of(end).last_on(pair.problem.data.number(other)) for end, other in ways}
+
+    @cached_property
+    def _rejecters(self) -> list[str]:
+        """The ends that left the other out of their candidate sets, the smaller separating set first."""
+        sizes = {t: len(d.given) if d else 0 for t, d in self._decisions.items() if not d or d.kind != "join"}
+        return sorted(sizes, key=sizes.__getitem__)
+
+    @property
+    def _is_undecided(self) -> bool:
+        return any(step and step.undecided for step in self._decisions.values())
+
+    @cached_property
+    def reason(self) -> str | None:
+        if len(self._rejecters) == 2:
+            return "separated" if self._decisions[self._rejecters[0]] else "independent"
+        return "asymmetric" if self._rejecters and self.pair.problem.settings.symmetry == "and" else None
+
+    def _recorded(self, target: str) -> Finding:
+        step, problem, other = self._decisions[target], self.pair.problem, self.pair.other(target)
+        verdict = "independent" if target in self._rejecters else "dependent"
+        if step and step.test:
+            return Finding(target, other, step.given, step.test, verdict)
+        a, b = self.pair.numbers
+        (alone,) = problem.test.results(problem.sample, a, [], [b])
+        return Finding(target, other, (), alone, "cannot tell" if self._is_undecided else verdict)
+
+    @cached_property
+    def _separations(self) -> list[Finding]:
+        return [self._recorded(target) for target in self._rejecters]
+
+    @cached_property
+    def _weakest(self) -> tuple[Finding, bool]:
+        """For a pair that both ends kept: the test with the largest p, and whether that is of all tried.
+
+        The log holds the weakest test of the forward phase. Those of the backward phase are made again,
+        unless a hub makes them too many.
+        """
+        most = MAX_RETESTS * RETEST_ROWS // max(self.pair.problem.data.rows, RETEST_ROWS)
+        found, later = [self._recorded(target) for target in self._decisions], []
+        for target, other in self.pair.both_ways:
+            later += (retests := self.stage.replay(target).backward(other, most + 1))
+            if len(retests) > most:
+                return max(found, key=lambda finding: finding.weakness[0]), False
+        return max(found + later, key=lambda finding: finding.weakness[0]), True
+
+    def finding(self) -> Finding | None:
+        return self._separations[0] if self._rejecters else self._weakest[0] if self._decisions else None
+
+    def separating_set(self) -> tuple[str, ...] | None:
+        return self._separations[0].given if self.reason else None
+
+    def step(self) -> Step:
+        if self.reason == "asymmetric":
+            ways = self.pair.both_ways
+            return next(step for step in self.stage.symmetry_steps if (step.target, *step.variables) in ways)
+        return self._decisions[self._rejecters[0]] or self.stage.steps_of(self._rejecters[0])[0]
+
+    def sentence(self) -> str:
+        state, found = self.pair.state, self._separations[0]
+        if self.reason == "asymmetric":
+            return f"{state} because both must choose each other (symmetry check): {self._disagreement()}."
+        term = "separated" if self.reason == "separated" else "independent outright"
+        return (
+            f"{state} because MMPC found no clear association between them {_condition(found)} ({term}: "
+            f"{found.test}, not below the significance level {self.pair.problem.settings.significance:g})."
+        )
+
+    def caveat(self) -> str:
+        if not self._is_undecided:
+            return ""
+        return (
+            "MMPC's test cannot tell whether they are associated: it has too few rows for so many levels, so "
+            "the pair was left to the score."
+        )
+
+    def _disagreement(self) -> str:
+        found = self._separations[0]
+        return (
+            f"{found.variable} kept {found.target} as a candidate, but {found.target} let {found.variable} go, "
+            f"finding no clear association {_condition(found)} ({found.test})"
+        )
+
+    def evidence(self, decided: bool) -> Iterator[str]:
+        if not self._decisions:
+            yield "MMPC did not test the pair, since knowledge had settled it."
+        elif self._is_undecided:
+            yield f"The test ({self._weakest[0].test}) would not have shown even a nearly perfect dependence."
+        elif not self._rejecters:
+            found, complete = self._weakest
+            yield (
+                "Each kept the other as a candidate (MMPC). The weakest of their tests "
+                f"{'' if complete else 'in the forward phase '}was {_condition(found)} ({found.test})."
+            )
+        elif len(self._rejecters) == 2:
+            for found in self._separations[decided : 2 if self.reason == "separated" else 1]:
+                yield (
+                    f"MMPC left {found.variable} out of the candidates of {found.target}, finding no clear "
+                    f"association {_condition(found)} ({found.test})."
+                )
+        else:
+            yield from self._one_sided(decided)
+
+    def _one_sided(self, decided: bool) -> Iterator[str]:
+        rule, (rejecter,) = self.pair.problem.settings.symmetry, self._rejecters
+        effect = {
+            "and": "cut the link",
+            "or": "kept the link open to the search",
+            "none": f"left only {rejecter} → {self.pair.other(rejecter)} open to the search",
+        }
+        if not decided:
+            yield f"In MMPC, {self._disagreement()}."
+        yield f'The symmetry rule "{rule}" {effect[rule]}.'

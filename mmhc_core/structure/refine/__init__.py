@@ -1,0 +1,1 @@
+"""Refinement: the optional stage that looks for a better graph. Start reading at `algorithm`."""
