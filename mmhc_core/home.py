@@ -2,5 +2,5 @@
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parent
-APP_HOME = _PACKAGE.parent if (_PACKAGE.parent / "datasets" / "asia.bif").is_file() else _PACKAGE / "_app"
+PACKAGE = Path(__file__).resolve().parent
+APP_HOME = PACKAGE.parent if (PACKAGE.parent / "datasets" / "asia.bif").is_file() else PACKAGE / "_app"

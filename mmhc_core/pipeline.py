@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -19,7 +20,7 @@ from mmhc_core.structure.problem import Problem
 from mmhc_core.structure.refine.stage import Refinement
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.settings import Settings, preset_named
-from mmhc_core.structure.stage import Stage
+from mmhc_core.structure.stage import Stage, chain
 from mmhc_core.structure.standing import Standing
 from mmhc_core.work import OnProgress, Work
 
@@ -79,10 +80,7 @@ def learn_with(data: Dataset, settings: Settings, knowledge: Knowledge, work: Wo
 
 
 def _run(kinds: Sequence[type[Stage]], start: Standing, work: Work) -> tuple[Stage, ...]:
-    stages: list[Stage] = []
-    for kind in kinds:
-        stages.append(kind.learn(stages[-1].after if stages else start, work))
-    return tuple(stages)
+    return chain(start, [partial(kind.learn, work=work) for kind in kinds])
 
 
 def refined(run: Run, work: Work) -> Run:

@@ -1,12 +1,8 @@
-"""A learned network against a reference: the errors, their stages, and which graph scores higher.
-
-Both graphs are cut down to the variables that they share, then compared as CPDAGs without knowledge, so an
-arrow counts only where data could tell. A reference that no DAG fits is compared as it is drawn.
-"""
+"""A learned network against a reference: the errors, their stages, and which graph scores higher."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -15,9 +11,8 @@ import pandas as pd
 from mmhc_core import words
 from mmhc_core.analysis.explain import REASONS, decide
 from mmhc_core.analysis.shortfall import why_not_found
-from mmhc_core.errors import InputError
-from mmhc_core.graph.cpdag import cpdag, extension
-from mmhc_core.graph.dag import Arc, as_arcs, find_cycle, link, parents_of
+from mmhc_core.graph.dag import Arc, find_cycle, link, parents_of
+from mmhc_core.graph.reference import Errors, Match, match
 from mmhc_core.structure.facts import Pair, Result
 from mmhc_core.structure.run import Run
 
@@ -26,86 +21,35 @@ SCORE_COLUMNS = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True)
-class Unmatched:
-    """The names that only one side has. False if there are none."""
-
-    learned: tuple[str, ...]
-    reference: tuple[str, ...]
-
-    def __bool__(self) -> bool:
-        return bool(self.learned or self.reference)
-
-
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Pairs use the run's names. They point as learned, and missing ones as in the reference."""
+    """Pairs use the run's names."""
 
     run: Run = field(repr=False)
-    names: tuple[str, ...] = field(repr=False)  # the shared variables
-    unmatched: Unmatched
-    arcs: tuple[Arc, ...] = field(repr=False)  # the reference, over the shared variables
-    undirected: tuple[Arc, ...] = field(repr=False)
+    reference: Match = field(repr=False)
 
     @cached_property
+    def links(self) -> Errors:
+        return self.reference.errors(self.run.arcs)
+
+    @property
     def learned(self) -> tuple[Arc, ...]:
         """The run's arcs among the shared variables."""
-        shared = set(self.names)
-        return tuple(arc for arc in self.run.arcs if shared.issuperset(arc))
-
-    @cached_property
-    def dag(self) -> tuple[Arc, ...] | None:
-        """The reference with every link directed, if that needs no cycle and no new collider."""
-        links = self.arcs + self.undirected
-        dag = extension(links, frozenset(self.arcs))
-        return dag if len(dag) == len(links) else None
-
-    @cached_property
-    def reference_marks(self) -> dict[Arc, Arc | None]:
-        """For each link of the reference, the direction that it is held to, or None."""
-        if self.dag is None:
-            return {link(*arc): arc for arc in self.arcs} | dict.fromkeys(self.undirected)
-        return cpdag(self.dag).marks()
-
-    @cached_property
-    def learned_marks(self) -> dict[Arc, Arc | None]:
-        return cpdag(self.learned).marks()
-
-    def _shared_links(self, agreeing: bool) -> tuple[Arc, ...]:
-        ours, theirs = self.learned_marks, self.reference_marks
-        shared = (arc for arc in self.learned if link(*arc) in theirs)
-        return tuple(arc for arc in shared if (ours[link(*arc)] == theirs[link(*arc)]) == agreeing)
-
-    @cached_property
-    def right(self) -> tuple[Arc, ...]:
-        return self._shared_links(agreeing=True)
-
-    @cached_property
-    def misoriented(self) -> tuple[Arc, ...]:
-        """In both graphs, but pointing opposite ways or compelled in only one."""
-        return self._shared_links(agreeing=False)
-
-    @cached_property
-    def extra(self) -> tuple[Arc, ...]:
-        return tuple(arc for arc in self.learned if link(*arc) not in self.reference_marks)
-
-    @cached_property
-    def missing(self) -> tuple[Arc, ...]:
-        return tuple(sorted(a for a in self.arcs + self.undirected if link(*a) not in self.learned_marks))
+        return self.reference.shared(self.run.arcs)
 
     @property
     def shd(self) -> int:
-        return len(self.missing) + len(self.extra) + len(self.misoriented)
+        return self.links.shd
 
     @property
     def precision(self) -> float:
         """The share of learned links that the reference has, in any direction; 1 if there are none."""
-        return 1 - len(self.extra) / max(len(self.learned_marks), 1)
+        return 1 - len(self.links.extra) / max(len(self.learned), 1)
 
     @property
     def recall(self) -> float:
         """The share of the reference's links that were learned; 1 if there are none."""
-        return 1 - len(self.missing) / max(len(self.reference_marks), 1)
+        return 1 - len(self.links.missing) / max(len(self.reference.marks), 1)
 
     @cached_property
     def errors(self) -> pd.DataFrame:
@@ -115,8 +59,8 @@ class Comparison:
         """
         result, rows = Result(self.run.result), []
         for error in ("missing", "extra", "misoriented"):
-            for a, b in getattr(self, error):
-                opposed = error == "misoriented" and self.reference_marks[link(a, b)] == (b, a)
+            for a, b in getattr(self.links, error):
+                opposed = error == "misoriented" and self.reference.marks[link(a, b)] == (b, a)
                 held = opposed and self.run.knowledge.directs(a, b)
                 pair = Pair(result, a, b)
                 reason, _ = decide(pair, [stage.verdict(pair) for stage in self.run.stages])
@@ -137,8 +81,8 @@ class Comparison:
         turning an arc moves score from one end to the other.
         """
         result, rows = Result(self.run.result), []
-        graphs = parents_of(self.learned), parents_of(self.dag or ())
-        for name in () if self.dag is None else self.names:
+        graphs = parents_of(self.learned), parents_of(self.reference.dag or ())
+        for name in () if self.reference.dag is None else self.reference.names:
             ours, theirs = (result.family_score(name, parents[name]) for parents in graphs)
             our_parents, their_parents = (", ".join(parents[name]) for parents in graphs)
             rows.append((name, our_parents, ours, their_parents, theirs, theirs - ours))
@@ -147,18 +91,26 @@ class Comparison:
     @cached_property
     def score_difference(self) -> float | None:
         """The reference's score less the learned network's; None if the reference cannot be scored."""
-        if self.dag is None:
+        if self.reference.dag is None:
             return None
         difference = math.fsum(self.node_scores["difference"])
-        return difference if abs(difference) > len(self.names) * self.run.problem.scorer().tolerance else 0.0
+        return (
+            difference
+            if abs(difference) > len(self.reference.names) * self.run.problem.scorer().tolerance
+            else 0.0
+        )
 
     @cached_property
     def verdict(self) -> str:
         """Whether the search failed, or the data prefer the learned network."""
-        if self.dag is None:
-            return f"The reference cannot be scored, because {_unscorable(self.arcs)}."
-        scope = f" Only the {len(self.names):,} shared variables are compared." if self.unmatched else ""
-        return self._judged(self.dag, self.score_difference or 0.0) + scope
+        if self.reference.dag is None:
+            return f"The reference cannot be scored, because {_unscorable(self.reference.arcs)}."
+        scope = (
+            f" Only the {len(self.reference.names):,} shared variables are compared."
+            if self.reference.unmatched
+            else ""
+        )
+        return self._judged(self.reference.dag, self.score_difference or 0.0) + scope
 
     def _judged(self, dag: tuple[Arc, ...], difference: float) -> str:
         by, score = words.number(abs(difference)), self.run.problem.score.label
@@ -177,7 +129,7 @@ class Comparison:
         lead = f"The reference scores {by} higher than the learned network"
         if len(self.learned) < len(self.run.arcs):
             return f"{lead} without its arcs to unmatched variables."
-        return f"{lead}{why_not_found(self.run, dag, self.undirected)}."
+        return f"{lead}{why_not_found(self.run, dag, self.reference.undirected)}."
 
 
 def _unscorable(arcs: tuple[Arc, ...]) -> str:
@@ -191,52 +143,12 @@ def compare(
 ) -> Comparison:
     """Compare a run's network with a reference graph over `names` and the ends of its links.
 
-    Names match whatever their case and surrounding spaces, unless that is ambiguous. A pair that is listed
-    in both directions is undirected.
-
     >>> from mmhc_core.pipeline import learn
     >>> run = learn(pd.DataFrame({"A": list("aabb") * 5, "B": list("xxyy") * 5, "C": list("uv") * 10}))
     >>> found = compare(run, ["a", "b", "c", "d"], [("a", "b"), ("b", "c")])
-    >>> found.shd, found.missing, found.unmatched.reference
+    >>> found.shd, found.links.missing, found.reference.unmatched.reference
     (1, (('B', 'C'),), ('d',))
     >>> found.by_stage["MMPC"], found.verdict.split(":")[0]
     (1, 'The data prefer the learned network')
     """
-    arcs, undirected = as_arcs(arcs), as_arcs(undirected, "undirected")
-    theirs = list(dict.fromkeys([*map(str, names), *(name for pair in arcs + undirected for name in pair)]))
-    ours = _matched(theirs, run.data.names)
-    if len(ours) < 2:
-        raise InputError(
-            f"The reference shares {words.count(len(ours), 'variable')} with the data, but must share "
-            f"two. It names {words.listing(theirs) or 'none'}; the data has {words.listing(run.data.names)}. "
-            "Rename its variables to match, or choose another reference."
-        )
-    directed, loose = (
-        {(ours[a], ours[b]) for a, b in pairs if a in ours and b in ours} for pairs in (arcs, undirected)
-    )
-    loose = {link(*pair) for pair in loose} | {link(a, b) for a, b in directed if (b, a) in directed}
-    shared = set(ours.values())
-    return Comparison(
-        run,
-        tuple(name for name in run.data.names if name in shared),
-        Unmatched(
-            tuple(name for name in run.data.names if name not in shared),
-            tuple(name for name in theirs if name not in ours),
-        ),
-        tuple(sorted(arc for arc in directed if link(*arc) not in loose)),
-        tuple(sorted(loose)),
-    )
-
-
-def _matched(theirs: Iterable[str], ours: Iterable[str]) -> dict[str, str]:
-    """Our name for each of theirs that has one. Exact matches come first, then ever looser ones."""
-    matches: dict[str, str] = {}
-    forms: tuple[Callable[[str], str], ...] = (str, str.strip, lambda name: name.strip().casefold())
-    for form in forms:
-        groups: defaultdict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
-        for side, (names, taken) in enumerate([(theirs, set(matches)), (ours, set(matches.values()))]):
-            for name in names:
-                if name not in taken:
-                    groups[form(name)][side].append(name)
-        matches |= {left[0]: right[0] for left, right in groups.values() if len(left) == len(right) == 1}
-    return matches
+    return Comparison(run, match(run.data.names, names, arcs, undirected))

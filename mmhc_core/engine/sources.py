@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-PACKAGE = Path(__file__).parents[1]
+from mmhc_core.home import PACKAGE
+
 _IMPORT = re.compile(r"^from mmhc_core([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 

@@ -47,7 +47,13 @@ def methods(project: Project) -> Methods:
     run = project.run
     stages = (sentence for stage in run.stages for sentence in stage.described())
     paragraph = " ".join(
-        [*_data(run), *stages, *_knowledge(run.knowledge), _result(run), *_resampling(project.stability)]
+        [
+            *_data(run),
+            *stages,
+            *_knowledge(run.knowledge),
+            _result(run),
+            *_resampling(project.stability, project.threshold),
+        ]
     )
     works = {BOOTSTRAP, MEEK, THRESHOLD, run.problem.test.citation, run.problem.score.citation}
     works.update(*(stage.CITATIONS for stage in run.stages))
@@ -96,15 +102,19 @@ def _result(run: Run) -> str:
     )
 
 
-def _resampling(stability: Stability | None) -> Iterator[str]:
+def _resampling(stability: Stability | None, chosen: float | None) -> Iterator[str]:
     if stability:
         drawn = (
             f"{words.count(stability.resamples, 'bootstrap resample')} ({BOOTSTRAP}; "
             if stability.method == "bootstrap"
             else f"{words.count(stability.resamples, 'subsample')} of half the rows, drawn without replacement ("
         )
+        threshold = (
+            f"the estimated threshold for a stable link was {words.number(stability.threshold)} ({THRESHOLD})"
+            if chosen is None
+            else f"the threshold chosen for a stable link was {words.number(chosen)}"
+        )
         yield (
             f"The strength of a link is the share of {drawn}seed {stability.seed}) in which it was learned "
-            f"again; the estimated threshold for a stable link was {words.number(stability.threshold)} "
-            f"({THRESHOLD})."
+            f"again; {threshold}."
         )

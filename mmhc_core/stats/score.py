@@ -24,7 +24,7 @@ from mmhc_core.stats.worked import Worked
 
 EMPTY_SET = 0x5DEECE66D1234567  # its key; 0 marks an unused slot of the cache
 ESS = Rule(
-    2.0,
+    1.0,
     "α, equivalent sample size",
     "How many imaginary rows the BDeu score adds, spread evenly over each table. More gives more arcs.",
     float, 0.0001, 100_000,

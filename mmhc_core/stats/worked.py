@@ -1,5 +1,6 @@
 """A test or a score worked out in a table, so that it can be checked by hand."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ import pandas as pd
 from scipy.special import xlogy
 
 from mmhc_core.data.dataset import Dataset
+from mmhc_core.stats.cells import count, occurring
 
 MAX_SHOWN = 20_000  # cells
 
@@ -21,22 +23,15 @@ class Worked:
 
 def cross(data: Dataset, given: Sequence[str], *names: str) -> tuple[list[str], np.ndarray]:
     """The configurations of `given` that occur, in words, and the counts of `names` in each."""
-    strata = np.zeros(data.rows, np.int64)
-    for number in data.numbers(given):
-        strata = pd.factorize(strata * 256 + data.codes[number], sort=True)[0]
-    numbers, example = data.numbers(names), np.empty(strata.max() + 1, np.int64)
+    held, counted = data.numbers(given), data.numbers(names)
+    strata, size = occurring(data.codes[held], [len(data.levels[v]) for v in held], data.rows)
+    example, sizes = np.empty(size, np.int64), [len(data.levels[v]) for v in counted]
     example[strata] = np.arange(data.rows)
-    sizes = [len(data.levels[number]) for number in numbers]
-    shape = (min(len(example), max(1, MAX_SHOWN // int(np.prod(sizes)))), *sizes)
-    shown = strata < shape[0]
-    cells = np.ravel_multi_index((strata[shown], *data.codes[numbers][:, shown]), shape)
+    size = min(size, max(1, MAX_SHOWN // math.prod(sizes)))
     labels = [
-        ", ".join(data.levels[v][data.codes[v, row]] for v in data.numbers(given))
-        for row in example[: shape[0]]
+        ", ".join(data.levels[v][data.codes[v, row]] for v in held) or "all rows" for row in example[:size]
     ]
-    return [label or "all rows" for label in labels], np.bincount(cells, minlength=np.prod(shape)).reshape(
-        shape
-    )
+    return labels, count([strata[strata < size], *data.codes[counted][:, strata < size]], [size, *sizes])
 
 
 def among(given: Sequence[str]) -> str:

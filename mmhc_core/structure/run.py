@@ -1,18 +1,19 @@
 """The immutable record of one run: its data, settings, result and every decision."""
 
 from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import TypeVar
 
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.errors import InputError
 from mmhc_core.graph.cpdag import Cpdag, cpdag
 from mmhc_core.graph.dag import Arc, link
+from mmhc_core.stats.sample import Sample
 from mmhc_core.structure.knowledge import Knowledge
 from mmhc_core.structure.problem import Problem
 from mmhc_core.structure.settings import Settings
-from mmhc_core.structure.stage import Stage
+from mmhc_core.structure.stage import Stage, chain
 from mmhc_core.structure.standing import Standing
 from mmhc_core.structure.steps import Steps
 
@@ -83,6 +84,16 @@ class Run:
     def effort(self) -> Counter[str]:
         """How many tests, count tables and so on it needed."""
         return sum((Counter(stage.effort) for stage in self.stages), Counter())
+
+    def on(self, data: Dataset) -> "Run":
+        """The same run on a table with the same cells, but other names or another origin."""
+        filled = replace(self.filled, names=data.names, notes=data.notes, origin=data.origin)
+        knowledge = self.knowledge.renamed(dict(zip(self.data.names, data.names, strict=True)))
+        problem = Problem(Sample(filled if data.gaps else data, data), self.settings, knowledge)
+        stages = chain(
+            Standing.at_start(problem), [partial(type(stage), log=stage.log) for stage in self.stages]
+        )
+        return replace(self, stages=stages)
 
     def has(self, kind: type[Stage]) -> bool:
         return any(isinstance(stage, kind) for stage in self.stages)

@@ -1,7 +1,7 @@
 """What a stage is. A run is a list of them, and whoever wants to know about a run asks them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -25,7 +25,7 @@ class Stage(ABC):
     log: Any
 
     KEY: ClassVar[str]  # in a saved project
-    LOG: ClassVar[type]  # a dataclass; its `FORM` gives each field's type, or an array's dtype and shape
+    LOG: ClassVar[Any]  # a dataclass; its `FORM` gives each field's type, or an array's dtype and shape
     VERDICT: ClassVar[type[Verdict]]
     METHOD: ClassVar[str] = ""  # in a methods paragraph, the name of a learner that starts with this stage
     CITATIONS: ClassVar[tuple[Citation, ...]] = ()
@@ -72,6 +72,14 @@ class Stage(ABC):
     def hindrance(self, dag: tuple[Arc, ...]) -> str:
         """How this stage kept later ones from that graph, if it did."""
         return ""
+
+
+def chain(start: Standing, makers: Iterable[Callable[[Standing], Stage]]) -> tuple[Stage, ...]:
+    """Stages that each begin where the one before ended."""
+    stages: list[Stage] = []
+    for make in makers:
+        stages.append(make(stages[-1].after if stages else start))
+    return tuple(stages)
 
 
 def within(numbers: np.ndarray, stop: float, start: float = 0) -> bool:

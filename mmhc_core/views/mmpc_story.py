@@ -6,19 +6,22 @@ from itertools import groupby
 
 from mmhc_core import words
 from mmhc_core.graph.dag import Arc, link
+from mmhc_core.structure.mmpc import algorithm
+from mmhc_core.structure.mmpc.stage import Mmpc
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.steps import Step
-from mmhc_core.views.scene import Frame, Question, Scene
+from mmhc_core.views.listing import Line
+from mmhc_core.views.scene import Frame, Quiz, Scene
 
 CODE = (
-    "Start the candidate set (CPC) of T empty",
-    "Forward, while any X is in play:",
-    "  find each X's weakest association with T, given any subset of CPC",
-    "  drop each X where that is zero",
-    "  add the X where it is largest to CPC",
-    "Backward: remove each X that other members separate from T",
-    "Symmetry: is T in X's own set?",
-    "The links that remain are the skeleton",
+    Line("Start the candidate set (CPC) of T empty", algorithm.find_candidates),
+    Line("Forward, while any X is in play:", algorithm.forward),
+    Line("  find each X's weakest association with T, given any subset of CPC", algorithm.drop_independent),
+    Line("  drop each X where that is zero", algorithm.drop_independent),
+    Line("  add the X where it is largest to CPC", algorithm.strongest),
+    Line("Backward: remove each X that other members separate from T", algorithm.backward),
+    Line("Symmetry: is T in X's own set?", algorithm.is_mutual),
+    Line("The links that remain are the skeleton", algorithm.skeleton),
 )
 START, SCREEN, DROP, JOIN, BACKWARD, SYMMETRY, SKELETON = 0, 2, 3, 4, 5, 6, 7
 
@@ -38,14 +41,19 @@ def _given(step: Step) -> str:
 
 class TargetStory:
     def __init__(self, run: Run, target: str) -> None:
-        self.run, self.target, self.steps = run, target, run.steps.of_target(target)
+        self.run, self.target, self.stage = run, target, run.stage(Mmpc)
+        self.steps = list(self.stage.steps_of(target))
         self._live = dict.fromkeys(step.variables[0] for step in self.steps[1:])
+        self._undecided_names = {step.variables[0] for step in self.steps if step.undecided}
         self._members: list[str] = []
         self.beats = list(self._tell())
 
     def scene(self, truth: tuple[Arc, ...] = ()) -> Scene:
         frames, under = [beat.frame for beat in self.beats], dict.fromkeys(truth, "truth")
         return Scene(names=self.run.data.names, frames=frames, title=self.target, code=CODE, under=under)
+
+    def place_of(self, step: Step) -> int:
+        return next(place for place, beat in enumerate(self.beats) if step in beat.steps)
 
     def _beat(
         self, phase: str, line: int, caption: str, steps: tuple[Step, ...] = (), **changes: object
@@ -63,13 +71,18 @@ class TargetStory:
         yield self._beat("Forward", START, opening, everyone="in play", nodes={target: "target"})
         yield self._screen(self.steps[0])
         forward = [step for step in self.steps[1:] if step.phase == "forward"]
-        for (kind, _), group in groupby(forward, lambda step: (step.kind, step.given)):
+        undecided = tuple(step for step in forward if step.undecided)
+        for (kind, _), group in groupby(
+            forward[: len(forward) - len(undecided)], lambda s: (s.kind, s.given)
+        ):
             if kind == "drop":
                 yield self._separation("Forward", DROP, tuple(group))
             else:
                 yield from map(self._join, group)
-        removals = [step for step in self.steps if step.kind == "remove"]
         rounds = len(self._members)
+        if undecided:
+            yield self._undecided(undecided)
+        removals = [step for step in self.steps if step.kind == "remove"]
         for step in removals:
             yield Beat(self._separation("Backward", BACKWARD, (step,)).frame, (step,), rounds)
         for beat in (self._backward_done(bool(removals)), *self._symmetry(), self._skeleton()):
@@ -109,11 +122,9 @@ class TargetStory:
             rank = "is as strong as any other's (a tie)" if step.tied else "is the strongest of those in play"
             caption = f"{name} joins the candidate set. Its weakest association with {self.target}, "
             caption += f"{_given(step)}, {rank}: {step.test}."
-            if len(self._live) > 1 and not step.tied:
-                options = sorted([name, *sorted(self._live.keys() - {name})[:7]])
-                question = Question(
-                    f"Which variable joins {self.target}'s candidate set next?", options, [name]
-                )
+            if len(self._live.keys() - self._undecided_names) > 1 and not step.tied:
+                options = sorted([name, *sorted(self._live.keys() - {name} - self._undecided_names)[:7]])
+                question = Quiz(f"Which variable joins {self.target}'s candidate set next?", options, [name])
         beat = self._beat(
             "Forward", JOIN, caption, (step,),
             nodes={name: "member"},
@@ -125,12 +136,23 @@ class TargetStory:
         self._members.append(name)
         return beat
 
+    def _undecided(self, steps: tuple[Step, ...]) -> Beat:
+        names = [step.variables[0] for step in steps]
+        caption = (
+            f"For {words.listing(names, 4)} the test cannot tell: it would not show even a nearly perfect "
+            f"dependence on {self.target}. Such a variable joins the candidate set last, for the score to judge."
+        )
+        edges = {link(self.target, name): "link" for name in names}
+        beat = self._beat("Forward", JOIN, caption, steps, nodes=dict.fromkeys(names, "member"), edges=edges)
+        self._live, self._members = {}, self._members + names
+        return beat
+
     def _separation(self, phase: str, line: int, steps: tuple[Step, ...]) -> Beat:
         names, first, backward = [step.variables[0] for step in steps], steps[0], phase == "Backward"
         pool = self._members if backward else list(self._live)
         options = sorted({*names[:3], *sorted({*pool} - {*names} - {*first.given})[:5]})
         held = words.listing(first.given)
-        question = Question(
+        question = Quiz(
             f"Hold {held} fixed. Which variable becomes independent of {self.target}?", options, names
         )
         if len(steps) == 1:
@@ -161,7 +183,7 @@ class TargetStory:
 
     def _symmetry(self) -> Iterator[Beat]:
         target, rule = self.target, self.run.settings.symmetry
-        one_sided = [step for step in self.run.steps.symmetry if target in (step.target, *step.variables)]
+        one_sided = [step for step in self.stage.symmetry_steps if target in (step.target, *step.variables)]
         if mutual := [name for name in self._members if target in self.run.candidate_sets[name]]:
             caption = f"MMPC is run for every variable. {target} is also in the candidate set of "
             yield self._beat("Symmetry", SYMMETRY, f"{caption}{words.listing(mutual)}: both ends agree.")

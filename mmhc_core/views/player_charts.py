@@ -8,10 +8,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mmhc_core import words
-from mmhc_core.analysis.rounds import Trial
+from mmhc_core.structure.facts import Finding
 from mmhc_core.views import palette
+from mmhc_core.views.changes import NOTHING
 from mmhc_core.views.layout import label
-from mmhc_core.views.search_story import NOTHING, SearchStory
+from mmhc_core.views.search_story import SearchStory
 
 BARS = 9
 SMALL = {"margin": {"l": 0, "r": 4, "t": 4, "b": 0}, "dragmode": False, "font": {"size": 13}}
@@ -23,22 +24,24 @@ def _length(log_p: float) -> float:
 
 
 def association_chart(
-    trials: Sequence[Trial], significance: float, joining: Collection[str] = ()
+    findings: Sequence[Finding], significance: float, joining: Collection[str] = ()
 ) -> go.Figure:
     """One bar for each variable's weakest test, with the subset that gave it."""
-    shown = [(trial, trial.test) for trial in trials if trial.test]
+    shown = [(finding, finding.test) for finding in findings if finding.test]
     lengths = [_length(test.log_p) for _, test in shown]
     line = _length(math.log(significance))
     longest = max([*lengths, 1.3 * line])
     looks = [
-        ("✕ ", palette.RED) if trial.verdict == "independent"
-        else ("✓ ", palette.BLUE) if trial.variable in joining
+        ("✕ ", palette.RED) if finding.verdict == "independent"
+        else ("✓ ", palette.BLUE) if finding.variable in joining
         else ("", palette.GREY)
-        for trial, _ in shown
+        for finding, _ in shown
     ]  # fmt: skip
     subsets = [
-        words.braces(label(name, 24 // len(trial.given)) for name in trial.given) if trial.given else "alone"
-        for trial, _ in shown
+        words.braces(label(name, 24 // len(finding.given)) for name in finding.given)
+        if finding.given
+        else "alone"
+        for finding, _ in shown
     ]
     bars = go.Bar(
         x=lengths,
@@ -46,8 +49,8 @@ def association_chart(
         orientation="h",
         marker_color=[colour for _, colour in looks],
         hovertext=[
-            escape(f"{trial.variable} given {words.braces(trial.given)}: {test}", quote=False)
-            for trial, test in shown
+            escape(f"{finding.variable} given {words.braces(finding.given)}: {test}", quote=False)
+            for finding, test in shown
         ],
         hoverinfo="text",
     )
@@ -66,8 +69,8 @@ def association_chart(
         if math.log1p(power) > max(ticks) + longest / 6:
             ticks[math.log1p(power)] = f"10<sup>−{power}</sup>"
     names = [
-        mark + escape(label(trial.variable, 15), quote=False)
-        for (mark, _), (trial, _) in zip(looks, shown, strict=True)
+        mark + escape(label(finding.variable, 15), quote=False)
+        for (mark, _), (finding, _) in zip(looks, shown, strict=True)
     ]
     threshold = {"type": "line", "x0": line, "x1": line, "yref": "paper", "y0": 0, "y1": 1}
     layout = {
@@ -87,8 +90,7 @@ def association_chart(
 
 def score_chart(story: SearchStory, frame: int, so_far: bool = False) -> go.Figure:
     """The score at each frame, which is also its x. `so_far` hides what is still to come."""
-    start = story.run.search.start_score
-    scores = np.array([start, *(story.steps[done - 1].score for done in story.done[1:])])
+    scores = np.array([beat.score for beat in story.beats])
     result, low, high = len(scores) - 1, scores.min(), scores.max()
     room = (high - low) / 12 or 1
     scores = scores[: frame + 1] if so_far else scores

@@ -15,6 +15,7 @@ from typing import Any
 
 from mmhc_core.graph.dag import Arc
 from mmhc_core.views.layout import WHOLE_UP_TO, Layout, label
+from mmhc_core.views.listing import Line, read_source
 from mmhc_core.views.palette import EDGES, NODES
 
 Bar = tuple[str, float, float, float]  # a level, its probability before, and the least and most it is now
@@ -29,7 +30,7 @@ OPTIONS = {
 
 
 @dataclass(frozen=True)
-class Question:
+class Quiz:
     """What the class is asked before a frame is shown."""
 
     text: str
@@ -50,7 +51,7 @@ class Frame:
     flash_nodes: Mapping[str, str] = field(default_factory=dict)
     flash_edges: Mapping[Arc, str] = field(default_factory=dict)
     focus: Sequence[str] = ()  # the centre of the neighbourhood, in a large graph
-    question: Question | None = None
+    question: Quiz | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +59,7 @@ class Scene:
     names: Sequence[str]
     frames: Sequence[Frame]
     title: str = ""
-    code: Sequence[str] = ()
+    code: Sequence[Line] = ()
     under: Mapping[Arc, str] = field(default_factory=dict)  # edges that lie under the others throughout
     edge_details: Mapping[Arc, tuple[float, str]] = field(default_factory=dict)  # a width and a tooltip
     bars: Mapping[str, Sequence[Bar]] = field(default_factory=dict)
@@ -96,12 +97,13 @@ def encode(scenes: Sequence[Scene], layout: Layout) -> str:
     chapters = [
         {
             "title": scene.title,
-            "code": scene.code,
+            "code": [{"text": line.text, **line.source} for line in scene.code],
             "under": {f"{number[a]}>{number[b]}": role for (a, b), role in scene.under.items()},
             "frames": [encode_frame(frame, number) for frame in scene.frames],
         }
         for scene in scenes
     ]
+    files = {line.source["file"] for scene in scenes for line in scene.code}
     return json.dumps(
         {
             "place": _digest([layout[name] for name in number] if whole else first.names),
@@ -111,6 +113,7 @@ def encode(scenes: Sequence[Scene], layout: Layout) -> str:
             "options": graph.options,
             "styles": {"nodes": NODES, "edges": EDGES},
             "chapters": chapters,
+            "sources": {file: read_source(file) for file in sorted(files)},
         },
         default=asdict,
         allow_nan=False,

@@ -1,6 +1,7 @@
 """The saved form of a run. Each stage says what its log holds, and checks it."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from mmhc_core.errors import expect
@@ -12,7 +13,7 @@ from mmhc_core.structure.knowledge import Knowledge
 from mmhc_core.structure.problem import Problem
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.settings import RULES, Settings
-from mmhc_core.structure.stage import Stage
+from mmhc_core.structure.stage import Stage, chain
 from mmhc_core.structure.standing import Standing
 
 
@@ -34,14 +35,12 @@ def unpack_run(saved: Json, reader: Reader) -> Run:
     )
     problem = Problem(Sample(filled, data), settings, Knowledge(**saved["knowledge"]))
     data.numbers(problem.knowledge.names)
-    kinds, standing, stages = learner(settings), Standing.at_start(problem), list[Stage]()
-    listed = [log["stage"] for log in saved["stages"]]
+    listed, kinds = [log["stage"] for log in saved["stages"]], learner(settings)
     expect(listed == [kind.KEY for kind in kinds], "its stages are not those that its settings ask for")
-    for kind, log in zip(kinds, saved["stages"], strict=True):
-        stages.append(kind(standing, _unpack_log(kind.LOG, log, reader)))
-        stages[-1].check()
-        standing = stages[-1].after
-    return Run(tuple(stages), settings, finite(saved["seconds"]))
+    makers = [
+        partial(_unpack_stage, kind, log, reader) for kind, log in zip(kinds, saved["stages"], strict=True)
+    ]
+    return Run(chain(Standing.at_start(problem), makers), settings, finite(saved["seconds"]))
 
 
 def run_from_version_1(saved: Json) -> Json:
@@ -70,10 +69,12 @@ def _pack_log(log: Any, writer: Writer) -> Json:
     }
 
 
-def _unpack_log(kind: Any, saved: Json, reader: Reader) -> Any:
+def _unpack_stage(kind: type[Stage], saved: Json, reader: Reader, before: Standing) -> Stage:
     def value(stored: Any, form: Any) -> Any:
         if isinstance(form, tuple):
             return reader.array(stored, *form)
         return finite(stored) if form is float else typed(stored, form)
 
-    return kind(**{name: value(saved[name], form) for name, form in kind.FORM.items()})
+    stage = kind(before, kind.LOG(**{name: value(saved[name], form) for name, form in kind.LOG.FORM.items()}))
+    stage.check()
+    return stage

@@ -1,4 +1,4 @@
-"""Max-Min Parents and Children (Tsamardinos, Brown and Aliferis, 2006): find one target's neighbours.
+"""Max-Min Parents and Children (Tsamardinos, Brown and Aliferis, 2006): find each target's neighbours.
 
 A variable's *minimum association* is its weakest link with the target, over the subsets of the target's
 candidate set (CPC). No subset is tried twice: a variable has already met those of the members before it.
@@ -12,6 +12,7 @@ import math
 import numpy as np
 
 from mmhc_core.engine.jit import inlined, kernel, routine
+from mmhc_core.structure.arcs import are_among
 from mmhc_core.structure.mmpc import IndependenceTest
 from mmhc_core.structure.mmpc.slate import (
     Slate,
@@ -29,7 +30,7 @@ from mmhc_core.structure.mmpc.slate import (
     separates,
     set_aside,
     take_all,
-)
+)  # fmt: skip
 from mmhc_core.structure.mmpc.subsets import next_subset, subsets_with_later_member, subsets_with_newest
 
 
@@ -100,3 +101,15 @@ def is_separated(test: IndependenceTest, slate: Slate, place: int) -> bool:
         if separates(test, slate, place):
             return True
     return False
+
+
+def is_mutual(chosen: np.ndarray) -> np.ndarray:
+    """For each (member, target), whether the target is in the member's own candidate set."""
+    return are_among(chosen[:, ::-1], chosen)
+
+
+def skeleton(chosen: np.ndarray, symmetry: str) -> np.ndarray:
+    """The (parent, child) pairs that are left to the search."""
+    if symmetry == "and":
+        return chosen[is_mutual(chosen)]
+    return np.concatenate([chosen, chosen[~is_mutual(chosen), ::-1]]) if symmetry == "or" else chosen

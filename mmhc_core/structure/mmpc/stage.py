@@ -11,7 +11,7 @@ import numpy as np
 from mmhc_core import words
 from mmhc_core.citation import Citation
 from mmhc_core.graph.dag import Arc, link
-from mmhc_core.structure.arcs import are_among
+from mmhc_core.structure.mmpc.algorithm import is_mutual, skeleton
 from mmhc_core.structure.mmpc.log import EVENT, GIVEN, JOINED, JOINED_TIED, VARIABLE, MmpcLog
 from mmhc_core.structure.mmpc.replay import Replay
 from mmhc_core.structure.mmpc.steps import TargetSteps
@@ -46,19 +46,9 @@ class Mmpc(Stage):
         return cls(before, run_mmpc(before.problem, work))
 
     @cached_property
-    def _is_mutual(self) -> np.ndarray:
-        return are_among(self.log.members[:, ::-1], self.log.members)
-
-    @cached_property
     def after(self) -> Standing:
-        return replace(self.before, candidates=self.log.members, restriction=self.skeleton())
-
-    def skeleton(self) -> np.ndarray:
-        """The arcs that the symmetry rule leaves to the search."""
-        members, rule = self.log.members, self.problem.settings.symmetry
-        if rule == "and":
-            return members[self._is_mutual]
-        return np.concatenate([members, members[~self._is_mutual, ::-1]]) if rule == "or" else members
+        allowed = skeleton(self.log.members, self.problem.settings.symmetry)
+        return replace(self.before, candidates=self.log.members, restriction=allowed)
 
     def steps_of(self, target: str) -> TargetSteps:
         return TargetSteps(self.problem, self.log, self.problem.data.number(target))
@@ -66,7 +56,7 @@ class Mmpc(Stage):
     @cached_property
     def symmetry_steps(self) -> list[Step]:
         kind = "cut" if self.problem.settings.symmetry == "and" else "keep"
-        one_sided = map(self.problem.data.named, self.log.members[~self._is_mutual].tolist())
+        one_sided = map(self.problem.data.named, self.log.members[~is_mutual(self.log.members)].tolist())
         return [Step("symmetry", kind, target, (member,)) for member, target in one_sided]
 
     @cached_property

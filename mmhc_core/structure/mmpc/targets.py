@@ -34,7 +34,10 @@ def run_mmpc(problem: Problem, work: Work) -> MmpcLog:
             slate.now.logged, slate.now.busy = 0, False
 
     def so_far() -> Progress:
-        done, tests = sum(int(s.now.begun - s.now.busy) for s in slates), sum(int(s.now.tests) for s in slates)
+        done, tests = (
+            sum(int(s.now.begun - s.now.busy) for s in slates),
+            sum(int(s.now.tests) for s in slates),
+        )
         largest = max(int(slate.now.joins) for slate in slates)
         links = problem.data.pairs(MmpcLog.joined([*parts, *map(logged, slates)], tests).members)
         advice = _advice(largest, slates[0].subsets.depth, time.monotonic() - started) if done < size else ""
