@@ -5,6 +5,7 @@ The peers' networks are kept under `.work/accuracy`. `tabu()` is timed afresh, b
 
 import json
 import sys
+from dataclasses import replace
 from itertools import product
 from statistics import geometric_mean
 
@@ -15,7 +16,7 @@ import mmhc_core as mmhc
 from benchmarks import peers, report
 from benchmarks.cases import WORK, sample
 from mmhc_core.graph.dag import Arc
-from mmhc_core.structure.refine import Refinement
+from mmhc_core.structure.refine.stage import Refinement
 from mmhc_core.work import Work
 
 NETWORKS = ["asia", "sachs", "child", "insurance", "alarm", "hailfinder", "hepar2", "win95pts"]
@@ -40,8 +41,7 @@ def from_the_truth(frame: pd.DataFrame, truth: list[Arc]) -> peers.Result:
     """Refinement started at the true graph: about the best that any search with BDeu could do."""
     run, work = mmhc.learn(frame), Work(1)
     start = np.array([run.data.numbers(arc) for arc in truth])
-    log = Refinement(run.problem, start, run.mmpc.members, work.halt).finish(work)
-    return peers.Result(0, list(run.data.pairs(log.arcs_after(len(log.gains), start))))
+    return peers.Result(0, list(Refinement.learn(replace(run.result, graph=start), work).after.arcs))
 
 
 def measure(name: str, rows: int, seed: int) -> dict[str, object]:

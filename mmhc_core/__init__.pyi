@@ -12,7 +12,7 @@ from .files.project import open_project as open_project
 from .graph.cpdag import shd as shd
 from .model.fit import fit as fit
 from .pipeline import learn as learn
-from .stats.public import bdeu as bdeu
-from .stats.public import g2_test as g2_test
+from .stats.by_name import bdeu as bdeu
+from .stats.by_name import g2_test as g2_test
 from .structure.run import Run as Run
 from .structure.settings import Settings as Settings

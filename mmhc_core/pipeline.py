@@ -71,7 +71,8 @@ def learn_with(data: Dataset, settings: Settings, knowledge: Knowledge, work: Wo
         raise InputError(f"Hill climbing without MMPC takes at most {MAX_UNRESTRICTED:,} variables.")
 
     def learned(filled: Dataset, settings: Settings) -> tuple[Stage, ...]:
-        problem = Problem(Sample(filled, data), settings, knowledge)
+        observed = data if filled.rows == data.rows else filled  # filling may start from the complete rows
+        problem = Problem(Sample(filled, observed), settings, knowledge)
         return _run(learner(settings), Standing.at_start(problem), work)
 
     plain = settings.changed(refine=False) if data.gaps else settings

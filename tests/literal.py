@@ -8,9 +8,9 @@ from itertools import combinations, permutations
 import networkx as nx
 import numpy as np
 
+from mmhc_core.engine.counts import SCALE
 from mmhc_core.stats.chi2 import log_tail
-from mmhc_core.stats.counts import SCALE
-from mmhc_core.stats.score import regret
+from mmhc_core.stats.qnml import regret
 
 TIE = 2e-8
 
@@ -44,6 +44,18 @@ class Literal:
         rows, columns = (Counter(cell[1:] for cell in self.table(v, *given)) for v in (x, y))
         return 2 * half / SCALE, sum((rows[z] - 1) * (columns[z] - 1) for z in rows)
 
+    def largest_g2(self, x, y, given):
+        """In each stratum, twice the smaller of the two entropies."""
+
+        def entropies(v):
+            found = Counter({z: n * math.log(n) for z, n in self.table(*given).items()})
+            for cell, n in self.table(v, *given).items():
+                found[cell[1:]] -= n * math.log(n)
+            return found
+
+        of_x, of_y = entropies(x), entropies(y)
+        return 2 * sum(min(of_x[z], of_y[z]) for z in of_x)
+
     def association(self, x, y, given):
         """(−ln p, G²): zero when independent, infinite when skipped."""
         if given and self.data.rows < self.settings.rows_per_cell * self.cells(x, y, *given):
@@ -52,7 +64,10 @@ class Literal:
         if given and not dof:
             return math.inf, 0
         log_p = log_tail(statistic, dof)
-        return (-log_p, statistic) if log_p < math.log(self.settings.significance) else (0, 0)
+        if log_p < math.log(self.settings.significance):
+            return -log_p, statistic
+        can_tell = not dof or log_tail(0.75 * self.largest_g2(x, y, given), dof) < math.log(0.05)
+        return (0, 0) if can_tell else (math.inf, 0)
 
     def min_association(self, target, variable, pool):
         limit = self.settings.max_conditioning
@@ -63,6 +78,8 @@ class Literal:
         fixed = [v for v in self.order if {(v, target), (target, v)} & self.required]
         barred = [v for v in self.order if self.knowledge.forbids_link(*self.data.named([v, target]))]
         cpc, live = list(fixed), [v for v in self.order if v not in (target, *fixed, *barred)]
+        undecided = [v for v in live if self.association(target, v, ())[0] == math.inf]
+        live = [v for v in live if v not in undecided]
         while True:
             weakest = {v: self.min_association(target, v, cpc) for v in live}
             live = [v for v in live if weakest[v][0] > 0]
@@ -73,7 +90,7 @@ class Literal:
         for member in cpc[len(fixed) :]:
             if self.min_association(target, member, [v for v in cpc if v != member])[0] == 0:
                 cpc.remove(member)
-        return cpc
+        return cpc + undecided
 
     def allowed(self):
         pairs = permutations(self.order, 2)
@@ -82,6 +99,13 @@ class Literal:
         sets = {target: self.candidates(target) for target in self.order}
         rule = {"and": all, "or": any, "none": lambda votes: votes[0]}[self.settings.symmetry]
         return {(a, b) for a, b in pairs if rule([a in sets[b], b in sets[a]])}
+
+    def is_usable(self, parent, child):
+        """Where the test cannot tell, the link must gain on its own."""
+        tested = self.settings.mmpc and not {(parent, child), (child, parent)} & self.required
+        if not tested or self.association(child, parent, ())[0] < math.inf:
+            return True
+        return self.family(child, (parent,)) > self.family(child, ()) + TIE
 
     def bdmix(self, child, parents):
         r, rows, joint = self.cells(child), self.data.rows, self.table(*parents, child)

@@ -30,7 +30,7 @@ def test_counts_and_scores_agree_with_the_public_functions(seed):
     run, arcs = random_run(seed), random_dag(seed)
     found = compare(run, NAMES, arcs)
     assert found.shd == shd(run.arcs, arcs) == len(found.errors) == sum(found.by_stage.values())
-    assert sorted(found.right + found.misoriented + found.extra) == list(run.arcs)
+    assert sorted(found.links.right + found.links.misoriented + found.links.extra) == list(run.arcs)
     shared = len(set(map(frozenset, arcs)) & set(map(frozenset, run.arcs)))
     assert (found.precision, found.recall) == pytest.approx((shared / len(run.arcs), shared / len(arcs)))
     assert found.node_scores["learned score"].sum() == pytest.approx(run.score)
@@ -84,7 +84,11 @@ def test_an_arc_that_knowledge_holds_against_the_reference_is_put_down_to_knowle
 
 def test_a_cyclic_reference_is_compared_but_not_scored():
     found = compare(learn(EITHER), "ABC", [("A", "C"), ("C", "B"), ("B", "A")])
-    assert (found.right, found.misoriented, found.missing) == ((("A", "C"),), (("B", "C"),), (("B", "A"),))
+    assert (found.links.right, found.links.misoriented, found.links.missing) == (
+        (("A", "C"),),
+        (("B", "C"),),
+        (("B", "A"),),
+    )
     assert "has a cycle" in found.verdict and found.node_scores.empty and found.score_difference is None
 
 
@@ -99,8 +103,8 @@ def test_a_pair_listed_both_ways_is_undirected():
 
 def test_names_match_loosely_and_the_rest_are_listed():
     found = compare(learn(EITHER), [" a", "c ", "Z"], [(" a", "c "), ("Z", "c ")])
-    assert (found.unmatched.learned, found.unmatched.reference) == (("B",), ("Z",))
-    assert found.right == (("A", "C"),) and found.shd == 0 and "Only the 2 shared" in found.verdict
+    assert (found.reference.unmatched.learned, found.reference.unmatched.reference) == (("B",), ("Z",))
+    assert found.links.right == (("A", "C"),) and found.shd == 0 and "Only the 2 shared" in found.verdict
 
 
 def test_an_ambiguous_name_is_not_guessed():

@@ -6,9 +6,11 @@ import pytest
 import mmhc_core as mmhc
 from mmhc_core import pipeline
 from mmhc_core.graph.dag import find_cycle, link
-from mmhc_core.stats.public import graph_score
-from mmhc_core.structure.hill_climb import ADD, OPEN
-from mmhc_core.structure.widen import Neighbourhoods
+from mmhc_core.stats.by_name import graph_score
+from mmhc_core.structure.climb.position import Position
+from mmhc_core.structure.climb.stage import Climb
+from mmhc_core.structure.legality import ADD, OPEN
+from mmhc_core.structure.refine.widen import Neighbourhoods
 from mmhc_core.work import Work
 from tests.literal import Literal
 from tests.networks import blanked, random_data, random_knowledge
@@ -69,9 +71,9 @@ def test_engine_agrees_with_the_literal_algorithm(seed):
     for target, name in enumerate(run.data.names if run.settings.mmpc else ()):
         assert run.data.numbers(run.candidate_sets[name]) == literal.candidates(target)
     allowed = literal.allowed()
-    assert set(map(tuple, run.allowed.tolist())) == allowed
-    moves, best = literal.search(allowed)
-    assert list(map(tuple, run.search.moves[:, :3].tolist())) == moves
+    assert set(map(tuple, run.result.allowed.tolist())) == allowed
+    moves, best = literal.search({arc for arc in allowed if literal.is_usable(*arc)})
+    assert list(map(tuple, run.stage(Climb).log.moves[:, :3].tolist())) == moves
     assert numbered(run, run.arcs) == best
     assert run.score == pytest.approx(literal.score(best), abs=1e-6)
 
@@ -136,9 +138,10 @@ def test_replaying_the_steps_gives_the_run(seed):
 def test_survey_gives_each_move_its_gain_and_block(seed):
     run = ordinary_run(seed, symmetry="or")
     literal = literal_of(run)
-    graphs = [frozenset(map(tuple, run.climbed(made).tolist())) for made in range(len(run.search.moves) + 1)]
+    climb = run.stage(Climb)
+    graphs = [numbered(run, climb.standing_after(made).arcs) for made in range(len(climb.steps))]
     for made in range(0, len(graphs), 5):
-        search = run.search_after(made)
+        search = climb.search_after(made)
         gains, blocks = search.survey()
         slots = list(zip(search.board.tail.tolist(), search.board.head.tolist(), strict=True))
         moves = literal.moves(graphs[made], set(slots))
@@ -150,30 +153,27 @@ def test_survey_gives_each_move_its_gain_and_block(seed):
 
 
 @pytest.mark.parametrize("after", [0, 4, 12])
-def test_resuming_without_a_move_repeats_the_run(after):
+def test_branching_with_the_searchs_own_move_repeats_the_run(after):
     run = ordinary_run(1, refine=True)
-    with Work() as work:
-        again = pipeline.resumed(run, after, np.empty((0, 4), np.int64), np.empty(0), work)
-    assert np.array_equal(again.search.moves, run.search.moves)
-    assert (again.arcs, again.settings.refine) == (run.unrefined_arcs, False)
+    climb, position = run.stage(Climb), Position(run, after)
+    again = position.branch(next(move for move in position.ranking() if not move.block), Work(1))
+    assert np.array_equal(again.stage(Climb).log.moves[:, :3], climb.log.moves[:, :3])
+    assert (again.arcs, again.settings.refine) == (climb.after.arcs, False)
 
 
-def test_resuming_with_the_worst_move_keeps_the_scores_true():
-    run = ordinary_run(2)
-    search = run.search_after(3)
-    gains, blocks = search.survey()
-    slot = np.where(np.isfinite(gains) & (blocks == OPEN), gains, np.inf)[ADD].argmin()
-    move = np.array([[ADD, search.board.tail[slot], search.board.head[slot], 0]])
-    with Work() as work:
-        other = pipeline.resumed(run, 3, move, gains[ADD, [slot]], work)
-    assert other.search.moves[:4].tolist() == run.search.moves[:3].tolist() + move.tolist()
+def test_branching_with_the_worst_move_keeps_the_scores_true():
+    position = Position(run := ordinary_run(2), 3)
+    move = [move for move in position.ranking() if not move.block][-1]
+    other = position.branch(move, Work(1))
+    log, (*same, own) = run.stage(Climb).log, other.stage(Climb).steps[:4]
+    assert same == run.stage(Climb).steps[:3] and (own.kind, own.gain) == (move.kind, move.gain)
     assert other.score == pytest.approx(full_score(other, other.arcs), abs=1e-6)
-    assert other.search.start_score == pytest.approx(run.search.start_score, abs=1e-6)
+    assert other.stage(Climb).log.start_score == pytest.approx(log.start_score, abs=1e-6)
 
 
 def test_a_move_outside_the_candidate_sets_cannot_be_replayed():
-    search = ordinary_run(2).search_after(0)
-    child = next(v for v in range(1, 12) if search.slots(np.array([[0, v]]))[0] < 0)
+    search = ordinary_run(2).stage(Climb).search_after(0)
+    child = next(v for v in range(1, 12) if search.slots.of(np.array([[0, v]]))[0] < 0)
     with pytest.raises(mmhc.InputError, match=f"v000 → v{child:03}"):
         search.replay(np.array([[ADD, 0, child, 0]]), np.zeros(1))
 
@@ -197,14 +197,17 @@ def test_refining_later_equals_refining_at_once(seed):
     assert (later.arcs, later.score, later.settings) == (at_once.arcs, at_once.score, at_once.settings)
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_an_improvement_turns_no_arc_for_nothing(seed):
-    run = ordinary_run(seed, refine=True)
-    arcs = set(run.unrefined_arcs)
-    for step in (step for step in run.steps if step.kind == "improve"):
-        arcs = arcs.difference(step.removed).union(step.added)
-        for parent, child in (arc for arc in step.added if arc[::-1] in step.removed):
-            assert {a for a, b in arcs if b == child} != {a for a, b in arcs if b == parent} | {parent}
+def test_an_improvement_turns_no_arc_for_nothing():
+    turned = 0
+    for seed in range(12):
+        run = ordinary_run(seed, refine=True)
+        arcs = set(run.stage(Climb).after.arcs)
+        for step in run.stages[-1].steps:
+            arcs = arcs.difference(step.removed).union(step.added)
+            for parent, child in (arc for arc in step.added if arc[::-1] in step.removed):
+                assert {a for a, b in arcs if b == child} != {a for a, b in arcs if b == parent} | {parent}
+                turned += 1
+    assert turned >= 5
 
 
 def test_refinement_offers_the_parents_of_a_child_to_each_other():

@@ -10,10 +10,13 @@ import pandas as pd
 import pytest
 
 from mmhc_core import InputError, bdeu, g2_test, learn, words
-from mmhc_core.analysis import pair
-from mmhc_core.analysis.explain import explain
-from mmhc_core.pipeline import resumed
+from mmhc_core.analysis.explain import REASONS, explain
+from mmhc_core.structure.climb.position import Position
+from mmhc_core.structure.climb.stage import Climb
+from mmhc_core.structure.mmpc import verdict
+from mmhc_core.structure.mmpc.stage import Mmpc
 from mmhc_core.work import Work
+from tests.literal import Literal
 
 NAMES = list("ABCDEFG")
 SEEDS = range(90)
@@ -77,7 +80,7 @@ def obstacle(run, parent, child):
 
 
 def subsets_tried(run, target, other):
-    steps = run.steps.of_target(target)
+    steps = run.stage(Mmpc).steps_of(target)
     joined = [step.variables[0] for step in steps if step.kind == "join"]
     removed = {step.variables[0] for step in steps if step.kind == "remove"}
     earlier = joined[: joined.index(other)]
@@ -99,41 +102,49 @@ def check_tests(run, a, b, found):
     assert (found.test.p_value < run.settings.significance) == mutual
     if mutual:
         tried = {*subsets_tried(run, a, b), *subsets_tried(run, b, a)}
-        tests = [g2_test(run.filled, a, b, given) for given in tried]
-        assert found.test.log_p == pytest.approx(max(test.log_p for test in tests if test.dof))
+        literal = Literal(run.filled, run.settings, run.knowledge, ())
+        made = [
+            z
+            for z in tried
+            if literal.association(*run.data.numbers([a, b]), tuple(run.data.numbers(z)))[0] < math.inf
+        ]
+        assert found.test.log_p == pytest.approx(max(g2_test(run.filled, a, b, z).log_p for z in made))
 
 
 def check_step(run, ways, found):
-    step, index = found.step, found.search_index
-    if index is not None:
-        assert step == run.steps.search[index] and step.phase == found.stage
+    step, changes = found.step, [step for step in run.steps if step.target is None]
+    if step and step.target is None:
+        index = next(i for i, change in enumerate(changes) if change is step)
+        assert step.phase == found.stage
         assert ways & {*step.added, *step.removed}
         arcs = set(run.knowledge.require)
-        for earlier in run.steps.search[:index]:
+        for earlier in changes[:index]:
             arcs = arcs - set(earlier.removed) | set(earlier.added)
         gain = score(run, arcs - set(step.removed) | set(step.added)) - score(run, arcs)
         assert step.gain == pytest.approx(gain, abs=1e-5)
         assert words.number(abs(step.gain)) in str(found) or abs(gain) < 1e-6
     elif found.stage == "symmetry":
-        assert step in run.steps.symmetry and (step.target, *step.variables) in ways
+        assert step in run.stage(Mmpc).symmetry_steps and (step.target, *step.variables) in ways
     elif found.stage == "MMPC":
-        assert step in run.steps.of_target(step.target) and step.given == found.separating_set
+        assert step in run.stage(Mmpc).steps_of(step.target) and step.given == found.separating_set
         assert any((step.target, other) in ways for other in step.variables)
     else:
         assert step is None
 
 
 def check_reason(run, a, b, found):
-    ways, reason, best_at = {(a, b), (b, a)}, found.reason, run.search.best_at
-    climbed = next(iter(ways & set(run.unrefined_arcs)), None)
-    adds = [i for i, step in enumerate(run.steps.search) if step.kind == "add" and ways & set(step.added)]
+    ways, reason, best_at = {(a, b), (b, a)}, found.reason, run.stage(Climb).log.best_at
+    climbed = next(iter(ways & set(run.stage(Climb).after.arcs)), None)
+    adds = [
+        i for i, step in enumerate(run.stage(Climb).steps) if step.kind == "add" and ways & set(step.added)
+    ]
     choosers = (a in run.candidate_sets[b]) + (b in run.candidate_sets[a])
     assert (reason == "required") == bool(ways & set(run.knowledge.require))
     assert (reason == "forbidden") == run.knowledge.forbids_link(a, b)
     assert (found.stage == "refinement") == (climbed != found.arc)
     match reason:
         case "added":
-            assert found.present and found.search_index == max(i for i in adds if i < best_at)
+            assert found.present and found.step.index == max(i for i in adds if i < best_at)
         case "added by refinement":
             assert climbed is None and ways & set(found.step.added) and not ways & set(found.step.removed)
         case "turned by refinement":
@@ -145,10 +156,10 @@ def check_reason(run, a, b, found):
         case "asymmetric":
             assert choosers == 1 and found.separating_set
         case "removed":
-            assert found.step.kind == "delete" and adds[0] < found.search_index < best_at
+            assert found.step.kind == "delete" and adds[0] < found.step.index < best_at
         case "undone" | "no gain":
             assert (a, b) in run.skeleton and max(worth(run, arc) for arc in ways) < 1e-6
-            assert adds[:1] == ([found.search_index] if reason == "undone" else [])
+            assert adds[:1] == ([found.step.index] if reason == "undone" else [])
             assert all(index >= best_at for index in adds)
         case "direction forbidden" | "one-way candidate" | "parent limit" | "cycle" | "passed over":
             assert (a, b) in run.skeleton and found.gain > 0
@@ -178,14 +189,13 @@ def test_every_explanation_is_true(seed):
 
 def test_every_reason_is_reached():
     reached = {explain(random_run(seed), a, b).reason for seed in SEEDS for a, b in combinations(NAMES, 2)}
-    assert reached | {"passed over"} == set(pair.REASONS)
+    assert reached | {"passed over"} == set(REASONS)
 
 
 def test_a_search_led_astray_passes_over_a_good_arc():
     run = learn(TWINS, mmpc=False, patience=1)
-    detour = np.array([[0, 0, 2, 0]]), np.array([score(run, [("A", "C")]) - score(run, [])])
-    with Work(1, None) as work:
-        astray = resumed(run, 0, *detour, work)
+    start = Position(run, 0)
+    astray = start.branch(start.toggle("A", "C"), Work(1))
     assert explain(astray, "A", "B").reason == "passed over"
     check_pair(astray, "A", "B")
 
@@ -250,7 +260,7 @@ def test_a_tier_is_named_as_the_source_of_a_direction():
             "(independent outright: G² = 0, df = 1, p = 1, not below the significance level 0.05).",
         ),
         (
-            {"max_parents": 0},
+            {"max_parents": 0, "ess": 2},
             "A",
             "B",
             "would raise the score by 10.6, but B has 0 parents, which is the most allowed (parent limit).",
@@ -262,7 +272,7 @@ def test_sentences(options, a, b, sentence):
 
 
 def test_a_hub_falls_back_on_the_recorded_test_and_says_so(monkeypatch):
-    monkeypatch.setattr(pair, "MAX_RETESTS", 0)
+    monkeypatch.setattr(verdict, "MAX_RETESTS", 0)
     run = random_run(2)
     assert any("in the forward phase" in explain(run, *link).evidence[0] for link in run.skeleton)
 

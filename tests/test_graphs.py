@@ -9,8 +9,10 @@ import pytest
 from mmhc_core.graph.cpdag import cpdag
 from mmhc_core.graph.dag import find_cycle, link
 from mmhc_core.graph.separation import open_path
-from mmhc_core.structure.mmpc import LOGGED, MmpcLog, allowed_arcs, find_candidates, make_slate
-from mmhc_core.structure.settings import Settings
+from mmhc_core.structure.mmpc.algorithm import find_candidates, skeleton
+from mmhc_core.structure.mmpc.log import MmpcLog
+from mmhc_core.structure.mmpc.slate import make_slate
+from mmhc_core.structure.mmpc.targets import logged
 from tests.networks import names_of, random_dag
 
 
@@ -35,10 +37,9 @@ class Oracle:
 def oracle_arcs(names, arcs, generator, symmetry):
     size = len(names)
     slate = make_slate(np.arange(size), np.zeros((size, size), np.int8), None, np.zeros(1, np.int64))
-    find_candidates(Oracle(names, arcs, generator), slate, np.arange(size))
-    logged = slate.counters[LOGGED]
-    log = MmpcLog.joined([(slate.decisions[:logged], slate.evidence[:logged])], 0)
-    return {(names[a], names[b]) for a, b in allowed_arcs(log, Settings(symmetry=symmetry), size)}
+    find_candidates.py_func(Oracle(names, arcs, generator), slate, np.arange(size))
+    log = MmpcLog.joined([logged(slate)], 0)
+    return {(names[a], names[b]) for a, b in skeleton(log.members, symmetry)}
 
 
 def both_ways(arcs):

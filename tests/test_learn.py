@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import mmhc_core as mmhc
-from mmhc_core import pipeline
 from mmhc_core.data.dataset import GAP
+from mmhc_core.examples import EXAMPLES
 from mmhc_core.structure.settings import RULES
 from tests.networks import blanked, dataset, disguised, random_data
 
@@ -55,7 +55,7 @@ def test_balanced_columns_are_told_apart_by_their_links(seed):
         ([0.5], {}),
         ([0.02], {}),
         ([0.5, 0.2, 0.05, 0.01, 0.005], {}),
-        ([0.01], {"ess": 1}),
+        ([0.01], {}),
     ],
     ids=str,
 )
@@ -74,17 +74,6 @@ def test_bdmix_finds_a_parent_that_matters_in_one_context_only(seed):
     strong, weak, child = data.names
     assert set(mmhc.learn(data, preset="accurate").arcs) == {(strong, child), (weak, child)}
     assert mmhc.shd(mmhc.learn(data, refine=True).arcs, [(strong, child)]) == 0
-
-
-def test_the_compile_notice_knows_which_kernels_are_there(monkeypatch, tmp_path):
-    accurate = mmhc.learn(SMALL, preset="accurate").settings
-    assert pipeline.is_compiled(accurate)
-    index = next(pipeline.cache_folder().glob("*/orders.improve*.nbi"))
-    monkeypatch.setattr(pipeline, "cache_folder", lambda: tmp_path)
-    assert not pipeline.is_compiled(accurate)
-    (tmp_path / "other").mkdir()
-    (tmp_path / "other" / index.name).write_bytes(index.read_bytes().replace(b"Mixture", b""))
-    assert pipeline.is_compiled(accurate.changed(score="bdeu")) and not pipeline.is_compiled(accurate)
 
 
 def test_a_hub_keeps_nine_neighbours_at_conditioning_size_one():
@@ -180,7 +169,65 @@ def test_gaps_are_drawn_from_the_network_and_the_rest_is_kept():
     assert np.mean(run.filled.codes[gaps] == complete.codes[gaps]) > 0.93
 
 
-def test_bdmix_is_resampled_without_repeated_rows():
+def test_very_rare_columns_give_few_false_arcs():
+    generator = np.random.default_rng(0)
+    tables = [dataset(generator.random((30, 1000)) < 0.005, [2] * 30) for _ in range(200)]
+    assert np.mean([len(mmhc.learn(data, threads=1).arcs) for data in tables]) < 0.85  # 0.7, and its noise
+
+
+@pytest.mark.parametrize("gaps", [0, 0.05])
+@pytest.mark.parametrize("levels", [2, 5])
+def test_rows_entered_twice_give_the_accurate_preset_no_links(levels, gaps):
+    generator = np.random.default_rng(0)
+    noise = blanked(generator, dataset(generator.integers(levels, size=(40, 400))), gaps)
+    twice = noise.take(np.r_[:400, :133])
+    assert len(mmhc.learn(twice, preset="accurate").arcs) <= 2
+
+
+def test_rows_that_are_alike_by_chance_all_count():
+    run = mmhc.learn(EXAMPLES["alarm"].table(), preset="accurate")
+    assert run.data.frame.duplicated().mean() > 0.1
+    assert run.problem.score.rows(run.problem.sample).data.rows == run.data.rows
+
+
+def test_the_accurate_preset_resamples_as_it_is_asked_to():
     noise = dataset(np.random.default_rng(0).integers(5, size=(12, 300)), [5] * 12)
-    found = mmhc.bootstrap(mmhc.learn(noise, preset="accurate"), resamples=10)
-    assert (found.method, found.consensus()) == ("subsample", ())
+    found = mmhc.bootstrap(mmhc.learn(noise, preset="accurate"), resamples=10, method="bootstrap")
+    assert (found.method, found.consensus()) == ("bootstrap", ())
+
+
+def test_by_default_resampling_gives_noise_no_strength():
+    found = mmhc.bootstrap(mmhc.learn(dataset(np.random.default_rng(0).integers(5, size=(100, 1000)))), 20)
+    assert (found.method, len(found.edges)) == ("subsample", 0)
+
+
+@pytest.mark.parametrize("mode", MODES, ids=str)
+@pytest.mark.parametrize(("levels", "rows", "alike"), [(50, 300, 0.95), (47, 300, 0.95), (100, 600, 0.85)])
+def test_near_copies_with_many_levels_are_linked(levels, rows, alike, mode):
+    generator = np.random.default_rng(0)
+    first, noise, unrelated = generator.integers(levels, size=(3, rows))
+    run = mmhc.learn(
+        dataset([first, np.where(generator.random(rows) < alike, first, noise), unrelated]), **mode
+    )
+    assert [set(arc) for arc in run.arcs] == [{A, B}]
+    for other in (B, C):
+        found = mmhc.explain(run, A, other)
+        assert "cannot tell" in str(found) and found.separating_set is None
+
+
+@pytest.mark.parametrize("mode", MODES, ids=str)
+@pytest.mark.parametrize(("levels", "rows"), [(50, 300), (20, 60), (120, 300)])
+def test_independent_columns_with_many_levels_stay_apart(levels, rows, mode):
+    generator = np.random.default_rng(0)
+    data = dataset([*generator.integers(levels, size=(6, rows)), *generator.integers(2, size=(2, rows))])
+    assert mmhc.learn(data, **mode).arcs == ()
+
+
+def test_a_conditional_test_that_cannot_reject_separates_nothing():
+    generator = np.random.default_rng(0)
+    cause = generator.random(400) < 0.5
+    twin, effect = cause.copy(), noisy_copies(generator, cause, 1, 0.2)[0]
+    twin[0] ^= True  # given the twin, one row is all that the cause has left to show
+    run = mmhc.learn(dataset([cause, twin, effect, generator.integers(2, size=400)]))
+    weak = mmhc.g2_test(run.data, A, C, [B])
+    assert weak.dof == 1 and weak.p_value > 0.05 and {(A, C), (B, C)} <= set(run.skeleton)

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import mmhc_core as mmhc
-from mmhc_core.analysis.moves import Position
-from mmhc_core.analysis.rounds import Rounds
 from mmhc_core.examples import EXAMPLES
 from mmhc_core.graph.dag import find_cycle
-from mmhc_core.stats.tables import cell_table, family_table
+from mmhc_core.structure.climb.position import Position
+from mmhc_core.structure.climb.stage import Climb
+from mmhc_core.structure.mmpc.stage import Mmpc
 from mmhc_core.views.layout import layered, node_size, ring
 from mmhc_core.views.mmpc_story import TargetStory
 from mmhc_core.views.player_charts import association_chart, score_chart
@@ -52,37 +52,41 @@ def test_the_frames_of_the_search_give_the_network_and_its_scores(run):
     story = SearchStory(run)
     penalty = run.settings.penalty(len(run.data.names))
     for frame, score in enumerate(score_chart(story, 0).data[1].y):
-        arcs = played(story.frames[: frame + 1])[1]
+        arcs = played(story.scene().frames[: frame + 1])[1]
         assert score == pytest.approx(mmhc.bdeu(run.data, arcs) - penalty * len(arcs), abs=1e-6)
     assert arcs == set(run.arcs)
 
 
 def test_the_tests_listed_are_those_that_decided(run):
     for target in run.data.names:
-        rounds, members = Rounds(run, target), 0
-        for step in rounds.steps[1:]:
+        rounds, members = run.stage(Mmpc).replay(target), 0
+        for step in run.stage(Mmpc).steps_of(target)[1:]:
             if step.test:
                 name = step.variables[0]
                 assert step.test == mmhc.g2_test(run.data, target, name, step.given)
                 standings = [
                     t for t in rounds.standings(members) if t.variable not in rounds.joined[:members]
                 ]
-                shown = rounds.trials(name)[-1:] if step.kind != "join" else standings
+                shown = rounds.findings(name)[-1:] if step.kind != "join" else standings
                 assert (name, step.given, step.test) in [(t.variable, t.given, t.test) for t in shown]
                 assert step.kind != "join" or standings[0].test.log_p == step.test.log_p
-            members += step.kind == "join"
+            members += step.kind == "join" and not step.undecided
         for member in run.candidate_sets[target]:
-            assert "independent" not in [trial.verdict for trial in rounds.trials(member)]
+            assert "independent" not in [trial.verdict for trial in rounds.findings(member)]
 
 
 def test_the_count_tables_add_up_to_the_statistics(run):
     x, y, *given = run.data.names[:4]
-    cells, test = cell_table(run.data, x, y, given), mmhc.g2_test(run.data, x, y, given)
+    problem = run.problem
+    cells, test = problem.test.worked(problem.sample, x, y, given).table, mmhc.g2_test(run.data, x, y, given)
     assert cells["Observed"].sum() == run.data.rows == pytest.approx(cells["Expected"].sum())
     assert cells["2·O·ln(O/E)"].sum() == pytest.approx(test.statistic, abs=1e-6)
     assert cells["df"].sum() == test.dof
     families = [
-        family_table(run.data, name, [a for a, b in run.arcs if b == name], 2) for name in run.data.names
+        problem.score.worked(
+            problem.sample, name, [a for a, b in run.arcs if b == name], run.settings.ess
+        ).table
+        for name in run.data.names
     ]
     assert sum(table["BDeu"].sum() for table in families) == pytest.approx(
         mmhc.bdeu(run.data, run.arcs), abs=1e-6
@@ -90,7 +94,7 @@ def test_the_count_tables_add_up_to_the_statistics(run):
 
 
 def test_the_ranking_starts_with_the_move_that_was_made(run):
-    for made, step in enumerate(run.steps.search[: len(run.search.moves)]):
+    for made, step in enumerate(run.stage(Climb).steps[:-1]):
         best = next(move for move in Position(run, made).ranking() if not move.block)
         assert (best.kind, (best.parent, best.child)) == (step.kind, (step.removed or step.added)[0])
         assert (best.gain, best.tied) == (pytest.approx(step.gain, abs=1e-6), step.tied)
@@ -98,7 +102,7 @@ def test_the_ranking_starts_with_the_move_that_was_made(run):
 
 def test_any_move_has_its_true_gain_and_can_branch_the_run(run):
     position, penalty, before = (
-        Position(run, run.search.best_at // 2),
+        Position(run, run.stage(Climb).log.best_at // 2),
         run.settings.penalty(len(run.data.names)),
         run.arcs,
     )
@@ -113,7 +117,7 @@ def test_any_move_has_its_true_gain_and_can_branch_the_run(run):
             assert move.gain == pytest.approx(score(after) - score(position.arcs), abs=1e-6)
         if move.block in ("", "tabu"):
             branch = position.branch(move, Work(1))
-            assert set(run.data.pairs(branch.climbed(position.made + 1))) == after
+            assert set(branch.stage(Climb).standing_after(position.made + 1).arcs) == after
             assert branch.score == pytest.approx(score(branch.arcs), abs=1e-6)
         else:
             with pytest.raises(mmhc.InputError, match=move.block):
@@ -131,14 +135,14 @@ def test_every_question_offers_its_answer(run):
 def test_idle_reversals_fold_into_one_frame():
     run = mmhc.learn(EXAMPLES["sachs"].table())
     story = SearchStory(run)
-    assert len(story.frames) < len(run.steps.search)
-    assert any("reversals gain nothing" in frame.caption for frame in story.frames)
-    assert "Return the best graph" in story.frames[-1].caption
+    assert len(story.scene().frames) < len(run.stage(Climb).steps)
+    assert any("reversals gain nothing" in frame.caption for frame in story.scene().frames)
+    assert "Return the best graph" in story.scene().frames[-1].caption
 
 
 def test_the_chart_keeps_both_ends_readable():
     run = mmhc.learn(EXAMPLES["alarm"].table(rows=20_000))
-    trials = Rounds(run, "HR").standings(0)
+    trials = run.stage(Mmpc).replay("HR").standings(0)
     figure = association_chart(trials, 0.05)
     assert trials[0].test.log_p < -1000 * math.log(10)
     assert figure.layout.shapes[0].x0 > max(figure.data[0].x) / 12

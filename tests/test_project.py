@@ -19,7 +19,9 @@ from mmhc_core.examples import EXAMPLES
 from mmhc_core.files.networks import Reference
 from mmhc_core.files.project import Project, open_project, project_bytes
 from mmhc_core.files.project import archive as project_archive
-from mmhc_core.structure.refine import RefineLog
+from mmhc_core.structure.climb.stage import Climb
+from mmhc_core.structure.mmpc.stage import Mmpc
+from mmhc_core.structure.refine.stage import Refinement
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "version-1.mmhc"
 
@@ -60,6 +62,13 @@ def edited(content, change):
     return buffer.getvalue()
 
 
+def with_log(run, kind, **changes):
+    """The run with one stage's log edited, and unrefined unless that is the stage."""
+    stages = [replace(s, log=replace(s.log, **changes)) if isinstance(s, kind) else s for s in run.stages]
+    refine = kind is Refinement
+    return replace(run, stages=tuple(stages[: 2 + refine]), settings=run.settings.changed(refine=refine))
+
+
 def test_everything_reopens_exactly(project, tmp_path):
     (path := tmp_path / "study.mmhc").write_bytes(project_bytes(project))
     back = open_project(path)
@@ -73,7 +82,7 @@ def test_everything_reopens_exactly(project, tmp_path):
     assert (back.layout, back.reference) == (project.layout, project.reference)
     assert back.stability.edges.equals(project.stability.edges)
     assert back.stability.consensus() == project.stability.consensus()
-    assert np.array_equal(back.run.search_after(1).survey(), project.run.search_after(1).survey())
+    assert np.array_equal(*(run.stage(Climb).search_after(1).survey() for run in (back.run, project.run)))
     assert project_bytes(back) == path.read_bytes()
 
 
@@ -130,7 +139,7 @@ def test_unknown_types_prepare_the_same():
 
 
 def test_the_stored_result_stands(project):
-    run = replace(project.run, search=replace(project.run.search, best_at=0), refinement=None)
+    run = with_log(project.run, Climb, best_at=0)
     assert reopened(run).arcs == (("Ill", "Cough"),) != project.run.arcs
 
 
@@ -151,7 +160,7 @@ def test_version_1_with_the_bdmix_score_opens_whole():
     for project in (opened, open_project(project_bytes(opened))):
         run, stability = project.run, project.stability
         climbed = ("Age", "Ill"), ("Ill", "Mood"), ("Sleep", "Exercise"), ("Smoker", "Ill")
-        assert run.unrefined_arcs == climbed and set(run.arcs) == {*climbed, ("Smoker", "Exercise")}
+        assert run.stage(Climb).after.arcs == climbed and set(run.arcs) == {*climbed, ("Smoker", "Exercise")}
         assert (run.score, len(run.steps), run.data.gaps, run.filled.gaps) == (-1209.156746886414, 39, 15, 0)
         assert (run.settings.score, run.settings.refine, run.settings.ess) == ("bdmix", True, 2)
         assert run.knowledge.forbid == (("Ill", "Age"),)
@@ -205,22 +214,33 @@ def test_edited_files_are_refused(change, message):
 )
 def test_illegal_moves_are_refused(moves, message):
     run = open_project(VERSION_1).run
-    log = replace(
-        run.search, moves=np.array([(*move, 0) for move in moves]), gains=np.ones(len(moves)), best_at=0
-    )
+    log = {"moves": np.array([(*move, 0) for move in moves]), "gains": np.ones(len(moves)), "best_at": 0}
     with pytest.raises(mmhc.InputError, match=message):
-        reopened(replace(run, search=log, refinement=None))
+        reopened(with_log(run, Climb, **log))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda saved, _: saved["settings"].update(score="bdnew"),
+        lambda saved, _: saved["settings"].update(restarts=3),
+        lambda saved, _: saved["stages"].append({"stage": "polish"}),
+    ],
+)
+def test_what_a_later_release_adds_is_not_called_damage(project, change):
+    with pytest.raises(mmhc.InputError, match="^The project was saved by a newer MMHC Explorer"):
+        open_project(edited(project_bytes(project), change))
 
 
 def test_illegal_decisions_and_refinements_are_refused(project):
     run = project.run
     with pytest.raises(mmhc.InputError, match="refinement's log has a move"):
-        reopened(replace(run, refinement=RefineLog(np.array([[0, 3, 1]]), np.ones(1))))
+        reopened(with_log(run, Refinement, toggles=np.array([[0, 3, 1]]), gains=np.ones(1)))
     for column, value in [(0, 3), (1, 0), (1, 4), (2, 3), (3, 1), (4, 0), (4, -2)]:
-        decisions = run.mmpc.decisions.copy()
+        decisions = run.stage(Mmpc).log.decisions.copy()
         decisions[0, column] = value
         with pytest.raises(mmhc.InputError, match="MMPC's log"):
-            reopened(replace(run, mmpc=replace(run.mmpc, decisions=decisions)))
+            reopened(with_log(run, Mmpc, decisions=decisions))
 
 
 def test_a_changed_byte_is_noticed_or_harmless():

@@ -12,9 +12,9 @@ from scipy import special, stats
 import mmhc_core as mmhc
 from mmhc_core.data.prepare import as_dataset
 from mmhc_core.graph.cpdag import cpdag
+from mmhc_core.stats.by_name import graph_score
 from mmhc_core.stats.chi2 import log_tail
-from mmhc_core.stats.public import graph_score
-from mmhc_core.stats.score import regret
+from mmhc_core.stats.qnml import regret
 
 FOLDER = Path(__file__).parent / "bnlearn"
 STORED = json.loads((FOLDER / "results.json").read_text())

@@ -42,7 +42,7 @@ METHOD = Rule(
     "subsample",
     "Resampling method",
     "subsample: half the rows, without replacement. bootstrap: as many rows as the table has, with "
-    "replacement. Tests take its repeated rows for evidence, so it finds more false links and can be far slower.",
+    "replacement; tests take its repeated rows for evidence, so it finds false links and can be slow.",
     str, choices=("subsample", "bootstrap"),
 )  # fmt: skip
 THRESHOLD = Rule(

@@ -15,8 +15,8 @@ from mmhc_core.structure.verdict import KnowledgeVerdict, Verdict
 
 REASONS = {
     reason: stage
-    for verdict in (KnowledgeVerdict, *(kind.VERDICT for kind in STAGES))
-    for reason, stage in verdict.REASONS.items()
+    for reasons in (KnowledgeVerdict.REASONS, *(kind.VERDICT.REASONS for kind in STAGES))
+    for reason, stage in reasons.items()
 }
 
 

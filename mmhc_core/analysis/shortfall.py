@@ -9,7 +9,7 @@ from mmhc_core.structure.run import Run
 
 
 def why_not_found(run: Run, dag: tuple[Arc, ...], undirected: tuple[Arc, ...]) -> str:
-    """The end of a sentence that says how much higher it scores. The `undirected` links could point either way."""
+    """Ends the sentence that says how much higher it scores. `undirected` links could point either way."""
     if clash := next(_clashes(run, dag, undirected), None):
         return f", but the knowledge rules it out as drawn: {clash}"
     if hindrance := next(filter(None, (stage.hindrance(dag) for stage in run.stages)), None):

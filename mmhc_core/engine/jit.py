@@ -46,7 +46,7 @@ def inlined(function: Function) -> Function:
 
 
 def view(function: Function) -> Function:
-    """A routine that returns part of an array. Without reference counts, numba must paste it into its caller."""
+    """A routine that returns part of an array, which only works if numba pastes it into its caller."""
     return cast(Function, register_jitable(inline="always", **INNER | {"_nrt": True})(function))
 
 
@@ -60,7 +60,8 @@ def method_of(record: type) -> Callable[[Function], Function]:
         methods = _methods[function.__name__]
         if not methods:  # numba asks only the first overload of a name, so that one serves every record
             choose = wraps(function)(lambda own, *_: methods.get(own.cls))
-            overload_method(RecordType, function.__name__, jit_options=INNER, strict=False)(choose)
+            options: dict[str, Any] = {"jit_options": INNER, "strict": False}
+            overload_method(RecordType, function.__name__, **options)(choose)
         methods[record] = function
         return function
 

@@ -13,7 +13,7 @@ _IMPORT = re.compile(r"^from mmhc_core([\w.]*) import (\([^)]*|.*)", re.MULTILIN
 
 @cache
 def kernel_digest(package: Path = PACKAGE) -> str:
-    """A digest of each module that compiles anything, and of all that it imports: constants are compiled in."""
+    """Of each module that compiles anything, and of all that it imports: constants are compiled in."""
     sources = {path: path.read_text(encoding="utf-8") for path in package.rglob("*.py")}
     waiting = [path for path, source in sources.items() if "from mmhc_core.engine.jit import" in source]
     seen = set(waiting)

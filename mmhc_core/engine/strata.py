@@ -1,7 +1,8 @@
 """One target against many candidates, within the strata of some given variables, in one pass.
 
 With fit(S) = Σ N_ts ln(N_ts / N_s), how well a set S predicts the target, a candidate X *gains*
-fit(S + X) − fit(S). The most that it could gain, its *room*, is in each stratum the smaller entropy of the two.
+fit(S + X) − fit(S). The most that it could gain, its *room*, is in each stratum the smaller of the
+two entropies.
 """
 
 import math
@@ -53,7 +54,8 @@ def sum_strata(
 ) -> tuple[int, int]:
     """Fill in the sums, which stay zero for a candidate with too many levels.
 
-    Returns fit(given) and its *spread*, Σ (levels of the target in a stratum − 1), or -1 if nothing was counted.
+    Returns fit(given) and its *spread*, Σ (levels of the target in a stratum − 1), which is -1 if nothing
+    was counted.
     """
     counts = sums.counts
     masks = bitmap_strata(counts, given) * counts.breadth[target]

@@ -107,7 +107,8 @@ def _resampling(stability: Stability | None, chosen: float | None) -> Iterator[s
         drawn = (
             f"{words.count(stability.resamples, 'bootstrap resample')} ({BOOTSTRAP}; "
             if stability.method == "bootstrap"
-            else f"{words.count(stability.resamples, 'subsample')} of half the rows, drawn without replacement ("
+            else f"{words.count(stability.resamples, 'subsample')} of half the rows, drawn "
+            "without replacement ("
         )
         threshold = (
             f"the estimated threshold for a stable link was {words.number(stability.threshold)} ({THRESHOLD})"

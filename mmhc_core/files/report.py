@@ -18,7 +18,7 @@ from mmhc_core.files.script import UNKNOWN, Loader, python_lines
 from mmhc_core.files.templating import render
 from mmhc_core.graph.dag import Arc, link
 from mmhc_core.structure.run import Run
-from mmhc_core.structure.settings import RULES, SCORE_NAMES
+from mmhc_core.structure.settings import RULES
 from mmhc_core.views.layout import WHOLE_UP_TO, Layout
 from mmhc_core.views.pictures import ARROWS_MEAN, arc_roles, arc_table, outcome_roles, shares, why_empty
 
@@ -46,7 +46,7 @@ def report_html(project: Project, outcome: str | None = None, loader: Loader = U
         "report.html",
         title=loader.title,
         run=run,
-        score_name=SCORE_NAMES[run.settings.score],
+        score_name=run.problem.score.label,
         figure=_image(run.data.names, arc_roles(run), project.layout),
         large=len(run.data.names) > WHOLE_UP_TO,
         about_arcs=ARROWS_MEAN if run.arcs else why_empty(run),
@@ -92,7 +92,7 @@ def _factors(found: Outcome) -> Table:
         (row.variable, row.role, row.path, words.number(row.statistic), row.dof, words.p_value(row.log_p))
         for row in found.table().itertuples()
     ]
-    return Table(["Variable", "Role", "Path", "G²", "df", "p"], rows)
+    return Table(["Variable", "Role", "Path", found.run.problem.test.symbol, "df", "p"], rows)
 
 
 def _variables(data: Dataset) -> Table:

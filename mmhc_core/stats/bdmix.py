@@ -73,8 +73,8 @@ class Bdmix(Score):
 
     def described(self, ess: float) -> str:
         return (
-            f"BDmix, the program's own score, which averages the Bayesian Dirichlet score ({self.citation}) over "
-            "several priors and counts a row once if it is repeated beyond chance"
+            f"BDmix, the program's own score, which averages the Bayesian Dirichlet score ({self.citation}) "
+            "over several priors and counts a row once if it is repeated beyond chance"
         )
 
     def worked(self, sample: Sample, child: str, parents: Sequence[str], ess: float) -> Worked:
@@ -83,8 +83,8 @@ class Bdmix(Score):
         return Worked(
             likelihood_table(data, child, parents),
             r"\ln\sum_{\text{priors}} P(\text{prior})\,P(\text{counts}\mid\text{prior})",
-            "BDmix is the probability of these counts, averaged over priors that expect the rows to be nearly "
-            "certain, close to the overall shares, or partly alike."
+            "BDmix is the probability of these counts, averaged over priors that expect the rows to be "
+            "nearly certain, close to the overall shares, or partly alike."
             + f" It leaves out repeats of other rows: {repeats:,}."
             * bool(repeats),
         )

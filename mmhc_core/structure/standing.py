@@ -19,6 +19,7 @@ class Standing:
     graph: np.ndarray  # (parent, child)
     score: float = math.nan  # until a stage has scored the graph
     candidates: np.ndarray = field(default_factory=lambda: as_pairs(()))  # (member, target)
+    undecided: np.ndarray = field(default_factory=lambda: as_pairs(()))  # those of which no test could tell
     restriction: np.ndarray | None = None  # the arcs that a search may use, if not all
 
     @classmethod

@@ -140,7 +140,7 @@ class TargetStory:
         names = [step.variables[0] for step in steps]
         caption = (
             f"For {words.listing(names, 4)} the test cannot tell: it would not show even a nearly perfect "
-            f"dependence on {self.target}. Such a variable joins the candidate set last, for the score to judge."
+            f"dependence on {self.target}. Such a variable joins last, for the score to judge."
         )
         edges = {link(self.target, name): "link" for name in names}
         beat = self._beat("Forward", JOIN, caption, steps, nodes=dict.fromkeys(names, "member"), edges=edges)

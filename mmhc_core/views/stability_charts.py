@@ -9,7 +9,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mmhc_core import words
-from mmhc_core.analysis.bootstrap import DECIDED, Stability
+from mmhc_core.analysis.bootstrap import Stability
+from mmhc_core.analysis.consensus import DECIDED
 from mmhc_core.analysis.sweep import SWEEPS, Sweep
 from mmhc_core.graph.dag import Arc, link
 from mmhc_core.views import palette

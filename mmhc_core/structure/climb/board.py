@@ -17,7 +17,7 @@ from mmhc_core.structure.arcs import pair_keys
 from mmhc_core.structure.climb.log import CHILD, KIND, PARENT, TIED
 from mmhc_core.structure.knowledge import FORBIDDEN, REQUIRED
 from mmhc_core.structure.legality import ADD, REVERSE, Dag, change, parents_in
-from mmhc_core.structure.standing import Standing
+from mmhc_core.structure.problem import Problem
 
 LOG_ROOM = 1024  # moves; the search pauses to have its log emptied
 
@@ -49,9 +49,8 @@ class Board(NamedTuple):
 class Slots:
     """The arcs that a search may use, numbered."""
 
-    def __init__(self, start: Standing) -> None:
-        self._rank, allowed = start.problem.rank, start.allowed
-        allowed = allowed[start.problem.rules[allowed[:, 0], allowed[:, 1]] != FORBIDDEN]
+    def __init__(self, problem: Problem, allowed: np.ndarray) -> None:
+        self._rank, allowed = problem.rank, allowed[problem.rules[allowed[:, 0], allowed[:, 1]] != FORBIDDEN]
         keys = pair_keys(self._rank[allowed[:, ::-1]])
         in_order = np.argsort(keys)
         self.arcs, self._keys = allowed[in_order], np.append(keys[in_order], np.iinfo(np.int64).max)
@@ -67,9 +66,9 @@ class Slots:
         return self._keys.searchsorted(self._rank << 16), self._keys.searchsorted(self._rank + 1 << 16)
 
 
-def make_board(start: Standing, slots: Slots, tolerance: float, halt: np.ndarray) -> Board:
+def make_board(problem: Problem, slots: Slots, tolerance: float, halt: np.ndarray) -> Board:
     """At the graph of the required arcs."""
-    problem, (tail, head) = start.problem, slots.arcs.T.copy()
+    tail, head = slots.arcs.T.copy()
     required, (first, past) = problem.rules[tail, head] == REQUIRED, slots.spans()
     return Board(
         now=_now(),

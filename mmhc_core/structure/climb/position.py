@@ -70,7 +70,8 @@ class Position:
             raise InputError("Choose two different variables.")
         data, dag = self.run.data, self._result.dag
         kind, *arc = toggling(dag, *data.numbers([parent, child]))
-        move, (slot,) = Move(MOVES[kind], *data.named(arc), 0.0), self._search.slots.of(as_pairs([arc]))
+        (tail, head), (slot,) = data.named(arc), self._search.slots.of(as_pairs([arc]))
+        move = Move(MOVES[kind], tail, head, 0.0)
         gain = sum(
             self.family_score(v, new) - self.family_score(v, old) for v, old, new in self.families(move)
         )

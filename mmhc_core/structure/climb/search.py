@@ -7,7 +7,8 @@ import numpy as np
 from mmhc_core import words
 from mmhc_core.engine.jit import kernel
 from mmhc_core.errors import InputError
-from mmhc_core.stats.score import Scorer
+from mmhc_core.stats.score import Scorer, family_score
+from mmhc_core.structure.arcs import are_among
 from mmhc_core.structure.climb.algorithm import blocked, climb, remember_if_best
 from mmhc_core.structure.climb.board import LOG_ROOM, Board, Slots, gain_of, make, make_board, score_moves
 from mmhc_core.structure.climb.log import CHILD, KIND, PARENT, SearchLog, toggles_of
@@ -32,13 +33,34 @@ def _survey(board: Board, scorer: Scorer, gains: np.ndarray, blocks: np.ndarray)
             blocks[kind, slot] = blocked(board, kind, slot) if gains[kind, slot] > -math.inf else OPEN
 
 
+@kernel
+def _find_gainful(scorer: Scorer, arcs: np.ndarray, gainful: np.ndarray) -> None:
+    for i in range(len(arcs)):
+        none, parent, child = scorer.family[:0], arcs[i, 0], arcs[i, 1]
+        gain = family_score(scorer, child, none, parent) - family_score(scorer, child, none, -1)
+        gainful[i] = gain > scorer.tolerance
+
+
+def usable_arcs(start: Standing, scorer: Scorer) -> np.ndarray:
+    """A link of which no test could tell must raise the score on its own.
+
+    Several such parents together would single out each row, and a score can take that for a good fit.
+    """
+    if not len(start.undecided):
+        return start.allowed
+    gainful = np.empty(len(start.undecided), bool)
+    _find_gainful(scorer, np.ascontiguousarray(start.undecided), gainful)
+    return start.allowed[~are_among(start.allowed, start.undecided[~gainful])]
+
+
 class Search:
     """A search that starts from the required arcs. It can replay moves, list the next ones, and go on."""
 
     def __init__(self, start: Standing, halt: np.ndarray | None = None) -> None:
-        self.data, self.scorer, self.slots = start.problem.data, start.problem.scorer(), Slots(start)
+        self.data, self.scorer = start.problem.data, start.problem.scorer()
+        self.slots = Slots(start.problem, usable_arcs(start, self.scorer))
         halt = np.zeros(1, np.int64) if halt is None else halt
-        self.board = make_board(start, self.slots, self.scorer.tolerance, halt)
+        self.board = make_board(start.problem, self.slots, self.scorer.tolerance, halt)
         self._moves: list[np.ndarray] = []
         self._gains: list[np.ndarray] = []
 

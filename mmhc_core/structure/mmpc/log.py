@@ -41,6 +41,10 @@ class MmpcLog:
         )
         return joined[~are_among(joined, removed)]
 
+    @property
+    def undecided(self) -> np.ndarray:
+        return self.decisions[self.decisions[:, EVENT] == UNDECIDED][:, [VARIABLE, TARGET]].astype(np.int64)
+
     def span(self, target: int) -> range:
         return range(*np.searchsorted(self.decisions[:, TARGET], np.array([target, target + 1], np.int16)))
 

@@ -48,7 +48,9 @@ class Mmpc(Stage):
     @cached_property
     def after(self) -> Standing:
         allowed = skeleton(self.log.members, self.problem.settings.symmetry)
-        return replace(self.before, candidates=self.log.members, restriction=allowed)
+        return replace(
+            self.before, candidates=self.log.members, undecided=self.log.undecided, restriction=allowed
+        )
 
     def steps_of(self, target: str) -> TargetSteps:
         return TargetSteps(self.problem, self.log, self.problem.data.number(target))

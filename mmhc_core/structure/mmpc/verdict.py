@@ -22,7 +22,7 @@ class MmpcVerdict(Verdict):
 
     @cached_property
     def _decisions(self) -> dict[str, Step | None]:
-        """Each end's last decision on the other, None if screened out. Empty if knowledge settled the pair."""
+        """Each end's last decision on the other, None if screened out. Empty if knowledge settled it."""
         pair = self.pair
         ways = () if pair.required or pair.forbidden else pair.both_ways
         return {end: self.stage.steps_of(end).last_on(pair.problem.data.number(other)) for end, other in ways}
@@ -97,15 +97,15 @@ class MmpcVerdict(Verdict):
         if not self._is_undecided:
             return ""
         return (
-            "MMPC's test cannot tell whether they are associated: it has too few rows for so many levels, so "
-            "the pair was left to the score."
+            "MMPC's test cannot tell whether they are associated, having too few rows for their levels; such "
+            "a link is used only if it raises the score on its own."
         )
 
     def _disagreement(self) -> str:
         found = self._separations[0]
         return (
-            f"{found.variable} kept {found.target} as a candidate, but {found.target} let {found.variable} go, "
-            f"finding no clear association {_condition(found)} ({found.test})"
+            f"{found.variable} kept {found.target} as a candidate, but {found.target} let {found.variable} "
+            f"go, finding no clear association {_condition(found)} ({found.test})"
         )
 
     def evidence(self, decided: bool) -> Iterator[str]:

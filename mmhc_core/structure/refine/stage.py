@@ -8,7 +8,7 @@ from typing import Self
 
 from mmhc_core import words
 from mmhc_core.errors import expect
-from mmhc_core.structure.arcs import as_pairs, toggled
+from mmhc_core.structure.arcs import are_among, as_pairs, toggled
 from mmhc_core.structure.legality import ADD, DELETE, make_if_legal
 from mmhc_core.structure.refine.algorithm import ROUNDS, refine
 from mmhc_core.structure.refine.draft import Draft, RefineLog
@@ -29,7 +29,8 @@ class Refinement(Stage):
     @classmethod
     def learn(cls, before: Standing, work: Work) -> Self:
         draft = Draft(before, work.halt)
-        near = Neighbourhoods(before.problem, draft.scorer, before.candidates)
+        associated = before.candidates[~are_among(before.candidates, before.undecided)]
+        near = Neighbourhoods(before.problem, draft.scorer, associated)
 
         def so_far() -> Progress:
             detail, arcs = (
