@@ -44,7 +44,11 @@ def test_a_cpdag_compares_like_its_dag(seed):
     run, arcs = random_run(seed), random_dag(seed)
     drawn = cpdag(arcs)
     one, other = compare(run, NAMES, arcs), compare(run, NAMES, drawn.compelled, drawn.reversible)
-    assert (one.right, one.misoriented, one.shd) == (other.right, other.misoriented, other.shd)
+    assert (one.links.right, one.links.misoriented, one.shd) == (
+        other.links.right,
+        other.links.misoriented,
+        other.shd,
+    )
     assert one.score_difference == pytest.approx(other.score_difference)
 
 
@@ -109,8 +113,8 @@ def test_names_match_loosely_and_the_rest_are_listed():
 
 def test_an_ambiguous_name_is_not_guessed():
     run = learn(EITHER.rename(columns={"A": "Age"}))
-    assert compare(run, ["age", "AGE", "B", "C"], []).unmatched.reference == ("age", "AGE")
-    assert compare(run, ["age", "Age", "B", "C"], []).unmatched.reference == ("age",)
+    assert compare(run, ["age", "AGE", "B", "C"], []).reference.unmatched.reference == ("age", "AGE")
+    assert compare(run, ["age", "Age", "B", "C"], []).reference.unmatched.reference == ("age",)
 
 
 def test_a_reference_about_other_variables_is_refused():

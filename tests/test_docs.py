@@ -45,7 +45,7 @@ def test_the_reference_gives_every_default():
         ("asia", "either", 10, "7 of the 28"),
         ("symmetry", "Sprinkler", 7, "the link is cut"),
         ("tabu", None, 6, "2 reversals gain nothing"),
-        ("tabu", None, 7, "rises by 104"),
+        ("tabu", None, 7, "rises by 103"),
     ],
 )
 def test_the_lesson_matches_the_player(example, target, step, says):

@@ -73,8 +73,9 @@ class Bdmix(Score):
 
     def described(self, ess: float) -> str:
         return (
-            f"BDmix, the program's own score, which averages the Bayesian Dirichlet score ({self.citation}) "
-            "over several priors and counts a row once if it is repeated beyond chance"
+            "BDmix, the program's own score, in which the probability of the counts is averaged over several "
+            "priors and a row that is repeated beyond chance counts once (for the Bayesian Dirichlet scores "
+            f"that it averages, see {self.citation})"
         )
 
     def worked(self, sample: Sample, child: str, parents: Sequence[str], ess: float) -> Worked:

@@ -20,7 +20,6 @@ class ClimbVerdict(Verdict):
     REASONS: ClassVar = {
         "direction forbidden": "knowledge",
         "parent limit": "knowledge",
-        "one-way candidate": "symmetry",
         **dict.fromkeys(["added", "removed", "cycle", "passed over", "undone", "no gain"], "search"),
     }
 
@@ -43,7 +42,8 @@ class ClimbVerdict(Verdict):
         if self._kept:
             return "removed"
         if pair.options[0].gain > 0:
-            return pair.options[0].obstacle or "passed over"
+            reason = pair.options[0].obstacle or "passed over"
+            return reason if reason in self.REASONS else None  # an earlier stage set the obstacle
         return "undone" if self._moves else "no gain"
 
     def step(self) -> Step | None:

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from mmhc_core import words
 from mmhc_core.structure.facts import Finding
+from mmhc_core.structure.sentences import adding
 from mmhc_core.structure.steps import Step
 from mmhc_core.structure.verdict import Verdict
 
@@ -18,7 +19,12 @@ def _condition(finding: Finding) -> str:
 
 
 class MmpcVerdict(Verdict):
-    REASONS: ClassVar = {"independent": "MMPC", "separated": "MMPC", "asymmetric": "symmetry"}
+    REASONS: ClassVar = {
+        "independent": "MMPC",
+        "separated": "MMPC",
+        "asymmetric": "symmetry",
+        "one-way candidate": "symmetry",
+    }
 
     @cached_property
     def _decisions(self) -> dict[str, Step | None]:
@@ -41,7 +47,8 @@ class MmpcVerdict(Verdict):
     def reason(self) -> str | None:
         if len(self._rejecters) == 2:
             return "separated" if self._decisions[self._rejecters[0]] else "independent"
-        return "asymmetric" if self._rejecters and self.pair.problem.settings.symmetry == "and" else None
+        by_rule = {"and": "asymmetric", "none": "one-way candidate"}
+        return by_rule.get(self.pair.problem.settings.symmetry) if self._rejecters else None
 
     def _recorded(self, target: str) -> Finding:
         step, problem, other = self._decisions[target], self.pair.problem, self.pair.other(target)
@@ -75,10 +82,10 @@ class MmpcVerdict(Verdict):
         return self._separations[0] if self._rejecters else self._weakest[0] if self._decisions else None
 
     def separating_set(self) -> tuple[str, ...] | None:
-        return self._separations[0].given if self.reason else None
+        return self._separations[0].given if self.reason not in (None, "one-way candidate") else None
 
     def step(self) -> Step:
-        if self.reason == "asymmetric":
+        if len(self._rejecters) == 1:
             ways = self.pair.both_ways
             return next(step for step in self.stage.symmetry_steps if (step.target, *step.variables) in ways)
         return self._decisions[self._rejecters[0]] or self.stage.steps_of(self._rejecters[0])[0]
@@ -87,6 +94,8 @@ class MmpcVerdict(Verdict):
         state, found = self.pair.state, self._separations[0]
         if self.reason == "asymmetric":
             return f"{state} because both must choose each other (symmetry check): {self._disagreement()}."
+        if self.reason == "one-way candidate":
+            return f"{state}: {adding(self.pair, self.pair.options[0])}."
         term = "separated" if self.reason == "separated" else "independent outright"
         return (
             f"{state} because MMPC found no clear association between them {_condition(found)} ({term}: "
@@ -126,15 +135,15 @@ class MmpcVerdict(Verdict):
                     f"association {_condition(found)} ({found.test})."
                 )
         else:
-            yield from self._one_sided(decided)
+            yield from self._one_sided(told=decided and self.reason == "asymmetric")
 
-    def _one_sided(self, decided: bool) -> Iterator[str]:
+    def _one_sided(self, told: bool) -> Iterator[str]:
         rule, (rejecter,) = self.pair.problem.settings.symmetry, self._rejecters
         effect = {
             "and": "cut the link",
             "or": "kept the link open to the search",
             "none": f"left only {rejecter} → {self.pair.other(rejecter)} open to the search",
         }
-        if not decided:
+        if not told:
             yield f"In MMPC, {self._disagreement()}."
         yield f'The symmetry rule "{rule}" {effect[rule]}.'
