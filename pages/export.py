@@ -15,6 +15,8 @@ with project:
     heading(
         "Keep your work", f"{FORMATS['project'].help} Upload it on the Data page. It holds your whole table."
     )
+    if not view.is_current:
+        st.warning("It is saved without the changes that wait for **Learn**.")
     downloads(view, "project")
 with report:
     resampled = "It includes the stability results." if subject.project.stability else ""

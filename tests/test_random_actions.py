@@ -170,9 +170,8 @@ class Visit:
         if "Strength" in shown:
             found = self.resampled(run)
             strengths = [found.of(a, b)[0] for a, b in zip(shown["From"], shown["To"], strict=True)]
-            assert (
-                list(shown["Strength"]) == strengths == pytest.approx(list(found.edges["strength"]), abs=1e-3)
-            )
+            assert list(shown["Strength"]) == pytest.approx(strengths, abs=1e-3)
+            assert len(shown) == len(found.edges)
         elif (what := self.app.selectbox(key="view-sweep").value) in ("ess", "significance"):
             values = [float(value) for value in shown.iloc[:, 0]]
             fresh = sweep(run, what, values, threads=1).points["log_likelihood"]

@@ -121,6 +121,18 @@ def test_a_column_that_is_left_out_takes_nothing_with_it():
     assert (after.layout, len(after.dragged), after.run.knowledge) == (layout, 2, before.run.knowledge)
 
 
+def test_a_project_keeps_what_is_known_about_a_column_that_is_left_out():
+    tab = example("chain")
+    set_column(tab, "Fire", rename="Blaze")
+    set_knowledge(tab, require=[("Blaze", "Smoke")], forbid=[("Alarm", "Smoke")])
+    known = tab.study.inputs.knowledge
+    set_column(tab, "Fire", include=False)
+    reopened = with_file("saved.mmhc", project_bytes(learned(tab).project()))
+    assert reopened.view().is_current and not reopened.view().run.knowledge.require
+    set_column(reopened, "Fire", include=True)
+    assert learned(reopened).run.knowledge == known
+
+
 def test_choices_come_back_with_their_sheet(monkeypatch):
     with pd.ExcelWriter(content := io.BytesIO()) as book:
         CHAIN[:99].assign(Age=np.arange(99) * 7 % 50).to_excel(book, sheet_name="One", index=False)
@@ -238,7 +250,7 @@ def test_a_refusal_stands_by_its_control_with_what_was_typed_until_the_next_acti
     app = open_page(monkeypatch, tab, "network")
     app.number_input(key="max-parents").set_value(0).run().run()
     kinds = [each.key if each.type == "number_input" else each.type for each in app.main]
-    assert kinds[kinds.index("max-parents") + 1] == "error" and app.number_input(key="max-parents").value == 0
+    assert kinds[kinds.index("max-parents") - 1] == "error" and app.number_input(key="max-parents").value == 0
     app.multiselect(key="tier-0").set_value(["Fire"]).run()
     assert not app.error and app.number_input(key="max-parents").value is None
 

@@ -19,14 +19,18 @@ Listener = Callable[[Any], object]
 
 
 def bound(key: str, value: Any, change: Listener) -> dict[str, Any]:
-    """The keywords that tie a widget to a value. If `change` can refuse, call `refusals.show(key)` next."""
+    """The keywords that tie the next widget to a value.
+
+    If `change` refused, its message is drawn here, where the widget stood, and so is sure to be on screen.
+    """
+    refusals.show(key)
     if not (refusals.stands_at(key) and key in st.session_state):
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: refusals.attempt(key, change, st.session_state[key])}
 
 
 def acting(key: str, action: Callable[..., object], *arguments: object) -> dict[str, Any]:
-    """The same for a button."""
+    """The same for a button. Buttons stand in rows, so the caller places the message with `refusals.show`."""
     return {"key": key, "on_click": partial(refusals.attempt, key, action, *arguments)}
 
 
@@ -90,7 +94,6 @@ def ruled(key: str, rule: Rule, value: Any, change: Listener, stops: Sequence[An
             placeholder=rule.none,
             **common,
         )
-    refusals.show(key)
 
 
 def chart(figure: go.Figure, key: str, height: int, on_point: Listener | None = None) -> None:
@@ -100,6 +103,7 @@ def chart(figure: go.Figure, key: str, height: int, on_point: Listener | None = 
         if on_point and (points := st.session_state[key].selection.points):
             refusals.attempt(key, on_point, points[0])
 
+    refusals.show(key)
     st.plotly_chart(
         figure,
         key=key,
@@ -108,7 +112,6 @@ def chart(figure: go.Figure, key: str, height: int, on_point: Listener | None = 
         selection_mode="points",
         config={"displayModeBar": False},
     )
-    refusals.show(key)
 
 
 def table(frame: pd.DataFrame, rows: int = 8, **options: Any) -> Any:

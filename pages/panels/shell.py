@@ -29,7 +29,7 @@ def around(page: st.Page) -> None:
     tab = session.tab()
     study = tab.study
     inputs = study.inputs
-    refusals.begin((page.url_path, inputs.table.edition, id(inputs)))
+    refusals.begin((page.url_path, id(inputs)))
     st.html(Path(__file__).with_name("app.css"))
     _library(study, inputs, tab.on_uploads)
     with st.sidebar:
@@ -67,6 +67,7 @@ def _status(study: Study) -> None:
         tests, tables = words.count(run.mmpc.tests, "test"), words.count(run.search.tables, "count table")
         st.caption(
             f"{words.count(len(run.arcs), 'arc')} in {words.number(run.seconds)} s: {tests}, {tables} scored."
+            + " Your knowledge was imposed." * bool(run.knowledge)
         )
 
 

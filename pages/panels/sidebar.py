@@ -9,7 +9,6 @@ import streamlit as st
 from mmhc_core import words
 from mmhc_core.examples import EXAMPLES
 from mmhc_core.structure.settings import PRESETS, RULES
-from pages.panels import refusals
 from pages.panels.controls import bound, ruled
 from pages.panels.text import md
 from pages.state.inputs import Change, Inputs
@@ -79,7 +78,6 @@ def _dataset(tab: Tab, inputs: Inputs, change: Change) -> None:
                     ruled(f"sample-{name}", rule, getattr(source, name), partial(draw_again, name))
         else:
             st.caption(f"{words.count(data.rows, 'row')}, {words.count(len(data.names), 'variable')}")
-        refusals.show("dataset")
 
 
 def _setting(inputs: Inputs, change: Change, name: str) -> None:

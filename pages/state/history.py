@@ -49,4 +49,5 @@ def _bytes(steps: list[Step]) -> int:
     """Roughly what these steps keep in memory: their prepared cells, and eight bytes for each cell read."""
     tables = {step.inputs.table for step in steps}
     read = {table.source: table.data.origin.table.size for table in tables if table.data.origin}
-    return sum(table.data.codes.nbytes for table in tables) + 8 * sum(read.values())
+    arrays = (each for table in tables for each in (table.data.codes, *table.data.values) if each is not None)
+    return sum({each.ctypes.data: each.nbytes for each in arrays}.values()) + 8 * sum(read.values())

@@ -38,7 +38,7 @@ class Inputs:
         return cls(
             table,
             run.settings,
-            renamed_knowledge(run.knowledge, table.names.source),
+            renamed_knowledge(project.known or run.knowledge, table.names.source),
             TiedReference(named, project.reference).tied_to(table) if project.reference else None,
             resampling=project.resampling or (Resampling.of(stability) if stability else Resampling()),
             threshold=project.threshold,
@@ -60,6 +60,11 @@ class Inputs:
     def knowledge(self) -> Knowledge:
         """What is known about the variables in use, under their names."""
         return renamed_knowledge(self.known, self.names.name, self.names.sources)
+
+    @cached_property
+    def all_knowledge(self) -> Knowledge:
+        """The same, with what is known about columns that are not in use."""
+        return renamed_knowledge(self.known, self.names.name)
 
     @cached_property
     def truth(self) -> TiedReference | None:

@@ -45,6 +45,9 @@ class Tab:
         return self.selections.setdefault(self.study.inputs.source.id, Selections())
 
     def view(self) -> View:
+        studies = filter(None, [self.examples, self.browser.uploads])
+        reachable = {key for study in studies for key in study.history.source_ids}
+        self.selections = {key: chosen for key, chosen in self.selections.items() if key in reachable}
         return View(self.study, self.chosen, self.memo)
 
     def open_example(self, key: str) -> None:

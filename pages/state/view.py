@@ -167,6 +167,7 @@ class View:
             inputs.resampling,
             inputs.threshold,
             stability.outdated,
+            inputs.all_knowledge,
         )
 
 

@@ -28,6 +28,7 @@ from mmhc_core.files.project.archive import (
 from mmhc_core.files.project.findings import Resampling, pack_stability, unpack_reference, unpack_stability
 from mmhc_core.files.project.run import pack_run, unpack_run
 from mmhc_core.files.project.versions import FORMAT, NOT_A_PROJECT, VERSION, current
+from mmhc_core.structure.knowledge import Knowledge
 from mmhc_core.structure.run import Run, check_run
 
 
@@ -43,6 +44,7 @@ class Project:
     resampling: Resampling | None = None  # the options as last set, which need not have been used yet
     threshold: float | None = None  # for the strength of a link; None for the one that `stability` suggests
     outdated_stability: Stability | None = None  # from before the data, settings or options changed
+    known: Knowledge | None = None  # the run's knowledge, with that about columns which are left out
 
     def __post_init__(self) -> None:
         check_run(self.run)
@@ -50,6 +52,9 @@ class Project:
             layout = {str(name): (finite(float(x)), finite(float(y))) for name, (x, y) in self.layout.items()}
         object.__setattr__(self, "layout", layout)
         object.__setattr__(self, "threshold", THRESHOLD.check("threshold", self.threshold))
+        in_use = {name: name for name in self.run.data.names}
+        if self.known is not None and self.known.renamed(in_use) != self.run.knowledge.renamed(in_use):
+            raise InputError("known must agree with the run's knowledge about the run's variables.")
         if self.stability and not self.stability.edges[["from", "to"]].isin(self.run.data.names).all(
             axis=None
         ):
@@ -76,6 +81,7 @@ def project_bytes(project: Project) -> bytes:
             "reference_name": project.reference_name,
             "resampling": project.resampling and asdict(project.resampling),
             "threshold": project.threshold,
+            "known": None if project.known is None else asdict(project.known),
             "outdated_stability": project.outdated_stability and pack_stability(project.outdated_stability),
         }
     )
@@ -132,4 +138,5 @@ def _unpack(saved: Json, reader: Reader) -> Project:
         optional("resampling", lambda options: Resampling(**options)),
         saved["threshold"],
         optional("outdated_stability", unpack_stability),
+        optional("known", lambda parts: Knowledge(**parts)),
     )

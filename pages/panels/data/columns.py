@@ -114,7 +114,6 @@ def _table_choices(editor: Editor, rows: int) -> None:
             help="Filling assumes that values are missing at random. If a gap says something, use a level.",
             **bound("table-gaps", editor.recipe.gaps, partial(put, "gaps")),
         )
-        refusals.show("table-gaps")
     with right:
         st.number_input(
             "Bins for numbers",
@@ -125,4 +124,3 @@ def _table_choices(editor: Editor, rows: int) -> None:
             help="Too few bins create false direct links; too many hide weak ones.",
             **bound("table-bins", editor.recipe.bins, partial(put, "bins")),
         )
-        refusals.show("table-bins")

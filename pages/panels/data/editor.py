@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from mmhc_core.data.recipe import Column, Recipe
-from pages.panels import refusals
 from pages.panels.controls import bound
 from pages.state.inputs import Change
 
@@ -41,6 +40,4 @@ class Editor:
         def put(new: Any) -> None:
             self.apply_to(source, lambda column: choices(new, column) if choices else {name: new})
 
-        key = f"column-{name}-{source}"
-        widget(label, **options, **bound(key, value, put))
-        refusals.show(key)
+        widget(label, **options, **bound(f"column-{name}-{source}", value, put))

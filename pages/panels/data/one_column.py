@@ -183,6 +183,7 @@ def _merging(editor: Editor, source: str, shown: Detail) -> None:
             key=f"{key}-levels",
         )
         st.text_input("Their new name", key=f"{key}-name")
+        refusals.show(f"{key}-apply", f"{key}-undo")
         with st.container(horizontal=True):
             st.form_submit_button("Merge", **acting(f"{key}-apply", merge))
             st.form_submit_button(
@@ -190,4 +191,3 @@ def _merging(editor: Editor, source: str, shown: Detail) -> None:
                 disabled=not drawn.merge,
                 **acting(f"{key}-undo", editor.apply_to, source, lambda _: {"merge": {}}),
             )
-        refusals.show(f"{key}-apply", f"{key}-undo")

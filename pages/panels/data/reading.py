@@ -8,7 +8,6 @@ from typing import Any
 import streamlit as st
 
 from mmhc_core.data.reading import SEPARATORS, ReadOptions
-from pages.panels import refusals
 from pages.panels.controls import bound
 from pages.state.inputs import Change
 from pages.state.sources import Source
@@ -47,7 +46,6 @@ def reading_controls(source: Source, change: Change) -> None:
         return
     if len(reading.sheets) > 1:
         st.selectbox("Sheet", reading.sheets, **_wired(change, "sheet", str(reading.detected.sheet)))
-        refusals.show("reading-sheet")
     names = [name for name in [*CHOICES, *COUNTS] if getattr(reading.detected, name) is not None]
     if not names:
         return
@@ -56,7 +54,6 @@ def reading_controls(source: Source, change: Change) -> None:
         for position, name in enumerate(names):
             with places[position % len(places)]:
                 _option(change, name, getattr(source.options, name), getattr(reading.detected, name))
-                refusals.show(f"reading-{name}")
 
 
 def _wired(change: Change, name: str, value: Any) -> dict[str, Any]:

@@ -27,7 +27,7 @@ def tool(view: View, canvas: Canvas) -> None:
     if pair := choose_pair(view, canvas):
         rule_buttons(view, *pair)
     inputs = view.wanted
-    whole = renamed_knowledge(inputs.known, inputs.names.name)
+    whole = inputs.all_knowledge
     _tiers(view, whole.tiers)
 
     def limit(most: int | None) -> None:
@@ -67,6 +67,7 @@ def rule_buttons(view: View, a: str, b: str) -> None:
     a, b = map(view.inputs.names.into(view.wanted.names), (a, b))
     both, known = ((a, b), (b, a)), set(_rules(view.wanted.knowledge))
     choices = [(kind, words.arrows(arc), (arc,)) for kind in KINDS for arc in both]
+    refusals.show(*(f"rule-{number}" for number in range(len(choices) + 1)))
     with st.container(horizontal=True, gap="xsmall"):
         for number, (kind, what, arcs) in enumerate([*choices, ("forbid", "the link", both)]):
             rules = [(kind, *arc) for arc in arcs]
@@ -78,7 +79,6 @@ def rule_buttons(view: View, a: str, b: str) -> None:
                 type="primary" if held else "secondary",
                 **acting(f"rule-{number}", _change_rules, view, f"“{verb} {what}”", before, after),
             )
-    refusals.show(*(f"rule-{number}" for number in range(len(choices) + 1)))
 
 
 def _change_tier(view: View, number: int, before: list[str], after: list[str]) -> None:
@@ -100,13 +100,12 @@ def _tiers(view: View, tiers: tuple[tuple[str, ...], ...]) -> None:
             help="Tiers are in time order: no arc may point from a later tier to an earlier one.",
             **bound(f"tier-{number}", list(members), partial(_change_tier, view, number, members)),
         )
-        refusals.show(f"tier-{number}")
     if tiers and (free := [name for name in names if name not in placed]):
+        refusals.show("last-tier")
         st.button(
             f"Put the other {words.count(len(free), 'variable')} in tier {len(tiers) + 1}",
             **acting("last-tier", _change_tier, view, len(tiers), [], free),
         )
-        refusals.show("last-tier")
         st.caption("Until then they are in no tier, and an arc may lead from them into any tier.")
 
 
