@@ -3,6 +3,7 @@
 import random
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,14 +18,19 @@ from mmhc_core.data.prepare import apply_recipe
 from mmhc_core.files.networks import Reference
 from mmhc_core.files.project import project_bytes
 from mmhc_core.files.project.findings import Resampling
-from pages.state import session
+from pages.state import session, tasks
 from pages.state.address import address_of
-from tests.studies import cards, go_to, learned, scene, second_tab, set_column, text, uploaded
+from tests.studies import cards, go_to, learned, scene, second_tab, set_column, set_knowledge, text, uploaded
 
 COLUMNS = ("age", "smoke", "cough", "tired", "pet")
 REFERENCES = [
     Reference(("AGE", "SMOKE", "COUGH"), (("AGE", "SMOKE"), ("SMOKE", "COUGH"))),
     Reference(COLUMNS, (("age", "tired"), ("cough", "tired")), (("smoke", "cough"),)),
+]
+PLACES = [
+    *((page, {}) for page in PAGES),
+    *(("network", {"tool": tool}) for tool in ("Why?", "Compare", "Knowledge")),
+    *[("stability", {"analysis": "Resampling"}), ("stability", {"analysis": "Sweeps"})] * 2,
 ]
 LEFT_ALONE = {"dataset", "score", "preset", "weaker-links"}  # these need other tables, or other kernels
 
@@ -61,14 +67,30 @@ class Visit:
                 return
 
     def act(self):
-        actions = [self.use_page] * 8 + [self.turn_page, self.use_sidebar, self.edit_column] * 3
-        actions += [self.change_tab, self.give_reference] * 2 + [self.reload, self.upload, self.reopen]
+        actions = [self.use_page, self.use_page, self.use_sidebar, self.edit_column, self.add_rule] * 2
+        actions += [self.change_tab, self.give_reference, self.catch_up, self.step_back]
+        actions += [self.random.choice([self.reload, self.upload, self.reopen])]
         with suppress(mmhc.InputError):  # from the actions that no widget stands between
             self.random.choice(actions)()
 
-    def turn_page(self):
-        self.page = self.random.choice([*PAGES, *["network", "stability"] * 3, "query"])
-        go_to(self.app, self.page)
+    def turn_page(self, page, selections):
+        self.page = page
+        for name, value in selections.items():
+            setattr(self.tab.chosen, name, value)
+        go_to(self.app, page)
+
+    def catch_up(self):
+        for task in (tasks.STABILITY, tasks.SWEEP["ess"]):
+            learned(self.tab).start(task)
+
+    def step_back(self):
+        usable = [each for each in map(self.app.button, ["undo", "undo", "redo"]) if not each.disabled]
+        if usable:
+            self.random.choice(usable).click()
+
+    def add_rule(self):
+        arc = tuple(self.random.sample(self.tab.study.inputs.data.names, 2))
+        set_knowledge(self.tab, **{self.random.choice(["require", "forbid"]): [arc]})
 
     def change_tab(self):
         """The other tab still shows what it drew last, and its next action starts from that."""
@@ -97,13 +119,13 @@ class Visit:
     def give_reference(self):
         graph = self.random.choice(REFERENCES)
         self.tab.study.change("", lambda now: now.with_reference("known.csv", graph))
-        self.tab.chosen.tool, self.tab.chosen.against = "Compare", "An uploaded network"
+        self.tab.chosen.against = "An uploaded network"
 
     def use_page(self):
         self.use(self.app.main)
 
     def use_sidebar(self):
-        self.use(self.app.sidebar, *[self.app.button(key="undo")] * 6, *[self.app.button(key="redo")] * 3)
+        self.use(self.app.sidebar, *list(self.app.sidebar.select_slider) * 5)
 
     def use(self, block, *more):
         kinds = ("button", "button_group", "selectbox", "multiselect", "select_slider", "slider", "toggle")
@@ -196,15 +218,18 @@ class Visit:
             assert list(found.edges["strength"]) == list(self.resampled(run).edges["strength"])
 
 
-def wander(monkeypatch, seed, actions):
+def wander(monkeypatch, seed, rounds):
     visit = Visit(monkeypatch, seed)
     visit.draw()
-    for _ in range(actions):
-        visit.act()
-        visit.draw()
-        visit.check()
+    places = PLACES * rounds
+    visit.random.shuffle(places)
+    for place in places:
+        for step in (visit.act, partial(visit.turn_page, *place)):
+            step()
+            visit.draw()
+            visit.check()
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_what_is_shown_as_current_is_current(monkeypatch, seed):
-    wander(monkeypatch, seed, 45)
+    wander(monkeypatch, seed, rounds=2)
