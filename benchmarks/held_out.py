@@ -1,4 +1,7 @@
-"""Cross-validated log-likelihood per row, plain, refined and accurate, on real tables. Usage: [FILE...]"""
+"""Cross-validated log-likelihood on real tables, with numbers as they are and in bins. Usage: [FILE...]
+
+Each figure is a gain per row over the network with no arcs, which puts numbers and bins on one scale.
+"""
 
 import sys
 from typing import Any
@@ -8,36 +11,35 @@ import numpy as np
 import mmhc_core as mmhc
 from benchmarks import report
 from benchmarks.accuracy import OURS
-from mmhc_core.analysis.folds import held_out, standard_error
+from mmhc_core.analysis.folds import standard_error
 from mmhc_core.data.prepare import prepare_split
 from mmhc_core.examples import EXAMPLES
+from mmhc_core.model.fit import log_likelihood
 
 FOLDS = 10
 
 
 def by_fold(data: mmhc.Dataset, **options: Any) -> np.ndarray:
     assert data.origin
-    rows, scores = np.random.default_rng(0).permutation(len(data.origin.table)), []
+    rows, gains = np.random.default_rng(0).permutation(len(data.origin.table)), []
     for fold in range(FOLDS):
         held = np.arange(len(rows)) % FOLDS == fold
         train, test = prepare_split(data.origin, data.origin.recipe, rows[~held], rows[held])
         run = mmhc.learn(train, **options)
-        scores.append(held_out(run.filled, test, run.arcs, run.settings.ess))
-    return np.array(scores)
+        linked, alone = (log_likelihood(train, test, arcs, run.settings.ess) for arcs in (run.arcs, ()))
+        gains.append(linked - alone)
+    return np.array(gains)
 
 
 def main() -> None:
     tables = {key: example.table() for key, example in EXAMPLES.items() if example.network is None}
     tables |= {path.rpartition("/")[2]: mmhc.read_table(path) for path in sys.argv[1:]}
-    report.heading(
-        "Table", "Plain", *(title for tool in OURS for title in (f"Gain, {tool}", "Standard error"))
-    )
+    report.heading("Table", "Learner", "Bins", "Numbers", "Difference", "Standard error")
     for name, table in tables.items():
-        data = mmhc.prepare(table)
-        plain = by_fold(data)
-        gains = [by_fold(data, **options) - plain for options in OURS.values()]
-        cells = (cell for gain in gains for cell in (f"{gain.mean():+.3f}", standard_error(gain)))
-        report.row(name, f"{plain.mean():.3f}", *cells)
+        for learner, options in {"plain": {}, **OURS}.items():
+            bins, numbers = (by_fold(mmhc.prepare(table, numbers=way), **options) for way in ("bins", "keep"))
+            figures = bins.mean(), numbers.mean(), (numbers - bins).mean(), standard_error(numbers - bins)
+            report.row(name, learner, *(f"{figure:.3f}" for figure in figures))
 
 
 if __name__ == "__main__":

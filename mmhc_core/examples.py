@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from mmhc_core.files.formats.network_json import read_network_json
 from mmhc_core.files.networks import read_network
 from mmhc_core.home import APP_HOME
 from mmhc_core.model.network import Network
@@ -31,6 +32,8 @@ class Example:
     @cached_property
     def network(self) -> Network | None:
         """The true network, or None for a real table."""
+        if (path := self._path(".network.json")).is_file():
+            return read_network_json(path.read_text("utf-8"))
         path = self._path(".bif")
         return read_network(path.read_bytes(), path.name) if path.is_file() else None
 
@@ -137,6 +140,13 @@ _ALL = (
         "Greedy search (patience 0) stops at wrong arrows. Tabu search goes on through moves that gain "
         "nothing, and reaches the true network.",
         rows=5000,
+    ),
+    _teaching_case(
+        "bakery",
+        "Bakery: numbers without bins",
+        "Six numbers and two categories. The energy bill is highest on cold days and on hot ones. Cut the "
+        "numbers into bins, and false links appear along the chain from Customers to Takings.",
+        rows=2000,
     ),
     Example(
         "penguins",

@@ -13,6 +13,7 @@ from mmhc_core.errors import InputError
 from mmhc_core.examples import EXAMPLES
 from mmhc_core.model.fit import fit, log_likelihood, probability_table
 from mmhc_core.model.network import Network
+from tests.test_query import enumerated
 
 ASIA = EXAMPLES["asia"].network
 
@@ -86,15 +87,24 @@ def test_the_probability_table_marks_unseen_rows_and_avoids_the_parents_names():
 def test_log_likelihood_is_that_of_the_fitted_tables():
     child = EXAMPLES["child"]
     data = as_dataset(child.table(60))
-    blank = np.random.default_rng(0).random(data.codes.shape) < 0.1
-    data = replace(data, codes=np.where(blank, np.uint8(GAP), data.codes))
     train, test = data.take(np.arange(40)), data.take(np.arange(40, 60))
     arcs = [*child.network.arcs, *((name, "XrayReport") for name in ("Disease", "Age", "CO2", "LungFlow"))]
     network = fit(train, arcs, ess=3)
     expected = sum(
-        math.log(network.tables[name][tuple(cell)])
+        np.log(network.tables[name][tuple(test.codes[data.numbers(network.family(name))])]).sum()
         for name in data.names
-        for cell in test.codes[data.numbers(network.family(name))].T
-        if GAP not in cell
     )
     assert log_likelihood(train, test, arcs, 3) == pytest.approx(expected / 20, abs=1e-9)
+
+
+@pytest.mark.parametrize("most_cells", [10**6, 4])
+def test_log_likelihood_sums_over_gaps(most_cells, monkeypatch):
+    monkeypatch.setattr("mmhc_core.model.prediction.MAX_FAMILY_CELLS", most_cells)
+    data, random = as_dataset(ASIA.sample(700)), np.random.default_rng(0)
+    train, test = data.take(np.arange(500)), data.take(np.arange(500, 700))
+    blank = random.random(test.codes.shape) < 0.25
+    blank[data.numbers(["either", "dysp"])] &= most_cells > 4  # gaps in a huge family are drawn more roughly
+    test, network = replace(test, codes=np.where(blank, np.uint8(GAP), test.codes)), fit(train, ASIA.arcs)
+    rows = [row.dropna().to_dict() for _, row in test.frame.iterrows()]
+    expected = np.mean([math.log(enumerated(network, row, {})) for row in rows])
+    assert log_likelihood(train, test, ASIA.arcs) == pytest.approx(expected, abs=0.02)

@@ -8,9 +8,7 @@ network over bins as a model of the numbers, in which each number follows its ow
 within its bin. Its log-likelihood is then its gain over the network with no arcs, plus a term that does not
 depend on the bins. For that term we use the log-likelihood of no arcs at the run's own bins.
 
-*Gaps in held-out rows.* Passing over every family that has a gap would reward a variable for having many
-parents. So a family's gain is averaged over the rows where it is complete, and credited for each row where
-its child is known. This is unbiased when gaps fall completely at random.
+Numbers that are not binned are scored on that scale too, and gaps are summed over: see `model/prediction.py`.
 """
 
 import math
@@ -28,10 +26,10 @@ from mmhc_core.data.prepare import apply_recipe, columns_of, prepare_split
 from mmhc_core.data.recipe import Origin, Recipe
 from mmhc_core.data.values import values_of
 from mmhc_core.errors import InputError
-from mmhc_core.graph.dag import Arc, parents_of
+from mmhc_core.graph.dag import Arc
 from mmhc_core.model.fit import log_likelihood
+from mmhc_core.model.order import order_of
 from mmhc_core.pipeline import learn_with
-from mmhc_core.stats.canonical import canonical
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.settings import Settings
 from mmhc_core.work import Work
@@ -72,7 +70,7 @@ class Folds:
             self.current = replace(self.current, bins=_table_bins(origin))
             rows = _table_order(origin)
         else:
-            rows = self._aliases.order.rows
+            rows = order_of(data).rows if "number" in data.kinds else self._aliases.order.rows
         self._rows = np.random.default_rng(run.settings.seed).permutation(rows)
 
     def arcs(self, trial: Trial, work: Work) -> tuple[Arc, ...]:
@@ -112,37 +110,11 @@ class Folds:
             train = train.take(np.arange(trial.rows - len(range(fold, trial.rows, FOLDS))))
         train, test = map(self._aliases.hide, (train, test))
         learned = learn_with(train, trial.settings, self._aliases.knowledge, work)
-        return held_out(train, test, learned.arcs, ess) + shift
-
-
-def held_out(train: Dataset, test: Dataset, arcs: tuple[Arc, ...], ess: float) -> float:
-    """The log-likelihood per test row, with no reward for a parent that has gaps.
-
-    >>> train = Dataset(("A", "B"), (("x", "y"),) * 2, np.array([[0, 1], [0, 1]], np.uint8))
-    >>> test = replace(train, codes=np.array([[0, GAP], [0, 1]], np.uint8))
-    >>> round(held_out(train, test, (("A", "B"),), ess=2) - (math.log(0.5) / 2 + math.log(0.75)), 9)
-    0.0
-    """
-    if not test.gaps:
-        return log_likelihood(train, test, arcs, ess)
-    terms = [log_likelihood(train, test, (), ess)]
-    for child, parents in parents_of(arcs).items():
-        seen, unseen = _only(train, [*parents, child]), _only(test, [*parents, child])
-        known = unseen.codes != GAP
-        complete = unseen.take(np.flatnonzero(known.all(axis=0)))
-        if complete.rows:
-            linked = log_likelihood(seen, complete, [(parent, child) for parent in parents], ess)
-            terms.append((linked - log_likelihood(seen, complete, (), ess)) * known[-1].mean())
-    return math.fsum(terms)
+        return log_likelihood(train, test, learned.arcs, ess, work) + shift
 
 
 def standard_error(by_fold: np.ndarray) -> float:
     return float(by_fold.std(ddof=1)) / math.sqrt(len(by_fold))
-
-
-def _only(data: Dataset, names: list[str]) -> Dataset:
-    numbers = data.numbers(names)
-    return Dataset(tuple(names), tuple(data.levels[number] for number in numbers), data.codes[numbers])
 
 
 def _pinned(origin: Origin) -> Recipe:
@@ -167,7 +139,7 @@ def _table_order(origin: Origin) -> np.ndarray:
     """The table's usable rows in canonical order. Rows in the same bins are told apart by their numbers."""
     recipe, arrays = origin.recipe, columns_of(origin.table)
     data = apply_recipe(origin.table, replace(recipe, gaps="fill") if recipe.gaps == "drop" else recipe)
-    order, reports = canonical(data), [report for report in origin.columns if report.included]
+    order, reports = order_of(data), [report for report in origin.columns if report.included]
     rows = order.rows[data.codes.max(axis=0)[order.rows] < GAP] if recipe.gaps == "drop" else order.rows
     codes = data.codes[:, rows]
     groups = np.append(0, (codes[:, 1:] != codes[:, :-1]).any(axis=0).cumsum())

@@ -8,9 +8,11 @@ import numpy as np
 
 from mmhc_core import words
 from mmhc_core.errors import InputError
+from mmhc_core.files.formats.comments import comments
 from mmhc_core.files.formats.declarations import Declarations, probabilities
-from mmhc_core.files.identifiers import mapping_comments, portable
+from mmhc_core.files.identifiers import portable
 from mmhc_core.model.network import Network
+from mmhc_core.model.ranges import in_ranges
 
 _REMARK = re.compile(
     r"""("[^"\n]*")|(?<![^\s;{}])(?://[^\n]*|/\*.*?(?:\*/|\Z))"""
@@ -31,14 +33,14 @@ def write_bif(network: Network) -> str:
     >>> write_bif(EXAMPLES["asia"].network).splitlines()[2:4]
     ['variable asia {', '  type discrete [ 2 ] { yes, no };']
     """
-    plain = portable(network)
+    plain = portable(in_ranges(network))
     lines = ["network mmhc {", "}"]
     for name in plain.names:
         levels = plain.levels[name]
         lines += [f"variable {name} {{", f"  type discrete [ {len(levels)} ] {{ {', '.join(levels)} }};", "}"]
     for name in plain.names:
         lines += _table_lines(plain, name)
-    return "\n".join([*(f"// {comment}" for comment in mapping_comments(network)), *lines, ""])
+    return "\n".join([*(f"// {comment}" for comment in comments(network)), *lines, ""])
 
 
 def _table_lines(network: Network, name: str) -> Iterator[str]:

@@ -7,10 +7,12 @@ import numpy as np
 
 from mmhc_core import words
 from mmhc_core.errors import InputError
+from mmhc_core.files.formats.comments import comments
 from mmhc_core.files.formats.declarations import Declarations
 from mmhc_core.files.formats.xml_text import parse_xml, printable, xml_document
-from mmhc_core.files.identifiers import mapping_comments, portable
+from mmhc_core.files.identifiers import portable
 from mmhc_core.model.network import Network
+from mmhc_core.model.ranges import in_ranges
 
 
 def write_xdsl(network: Network) -> str:
@@ -20,9 +22,9 @@ def write_xdsl(network: Network) -> str:
     >>> read_xdsl(write_xdsl(EXAMPLES["asia"].network)).parents["either"]
     ('lung', 'tub')
     """
-    plain = portable(network)
+    plain = portable(in_ranges(network))
     root = Element("smile", version="1.0", id="mmhc", numsamples="10000")
-    root.extend(Comment(f" {comment} ") for comment in mapping_comments(network))
+    root.extend(Comment(f" {comment} ") for comment in comments(network))
     nodes = SubElement(root, "nodes")
     for name in plain.order:  # GeNIe needs parents first
         node = SubElement(nodes, "cpt", id=name)

@@ -1,7 +1,8 @@
 """The effect of an intervention, under every direction that the undetermined arrows could have."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,21 @@ from mmhc_core import words
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.graph.cpdag import cpdag
 from mmhc_core.graph.dag import Arc, as_dag, children_of, link, neighbours_of, reach
-from mmhc_core.model.fit import Fitter, fit
-from mmhc_core.model.joint import Assignment
+from mmhc_core.model.conditions import Assignment, Span, conditions
+from mmhc_core.model.fit import fit
+from mmhc_core.model.fitter import Fitter, cuts_of
+from mmhc_core.model.network import Network
 from mmhc_core.model.orientations import Orientation, orientations
-from mmhc_core.model.query import Answer, conditions, posteriors
-from mmhc_core.model.rows import families
+from mmhc_core.model.query import Answer, posteriors
+from mmhc_core.model.rows import Family, families
 
 MAX_ORIENTATIONS = 64
 MAX_WORK = 200_000_000  # table cells touched over all orientations, which takes about three seconds
 ARC_WORK = 1_000  # directing an arc takes as long as this many cells
 SAME = 1e-9  # exact answers this close are one answer
-NEARLY_SAME = 0.005  # the same for sampled answers
+NEARLY_SAME = (
+    0.005  # the same for sampled answers; their means may differ by twice this, in standard deviations
+)
 
 Answers = list[tuple[Any, Answer]]  # each with its orientation
 
@@ -89,21 +94,47 @@ def effect_bounds(
     >>> effect_bounds(data, [("A", "B")], 2, ["B"], do={"A": "yes"})[0]["B"].round(2).tolist()
     [[0.05, 0.5], [0.5, 0.95]]
     """
+    possible, note = possible_effects(data, arcs, ess, targets, do, evidence, directs)
+    bounds = {name: np.outer([0.0, 1.0], np.ones(len(data.levels[data.number(name)]))) for name in targets}
+    for name, each in possible.items():
+        bounds[name] = np.array([np.min(each, axis=0), np.max(each, axis=0)])
+    return bounds, note
+
+
+def possible_effects(
+    data: Dataset,
+    arcs: Iterable[Arc],
+    ess: float,
+    targets: Sequence[str],
+    do: Assignment,
+    evidence: Assignment | None = None,
+    directs: Callable[[str, str], bool] | None = None,
+) -> tuple[dict[str, list[pd.Series]], str]:
+    """Each target's distribution under each orientation, or one if they agree, and a note if sampled.
+
+    Where there are too many orientations, a target that the intervention could reach is left out.
+    """
     arcs, told = as_dag(arcs), list(targets)
     found = _each_orientation(data, arcs, ess, told, do, evidence, directs)
     if found is None:
         either_way = [*arcs, *(arc[::-1] for arc in cpdag(arcs, directs).reversible)]
-        reached = reach(do, children_of(either_way)).keys() - do.keys()
-        if not reached.isdisjoint(evidence or ()):
-            reached = reach(do, neighbours_of(arcs)).keys() - do.keys() - set(evidence or ())
+        reached = _reached(either_way, do, evidence or ())
+        reached -= {name for name in evidence or () if name not in cuts_of(data)}
         told = [name for name in targets if name not in reached]
         found = [(None, posteriors(fit(data, arcs, ess), evidence, do, told))]
-    bounds = {name: np.outer([0.0, 1.0], np.ones(len(data.levels[data.number(name)]))) for name in targets}
+    possible, tolerance = {}, _tolerance(found)
     for name in told:
-        each = np.array([answer.distributions[name] for _, answer in found])
-        agree = np.ptp(each, axis=0).max() <= _tolerance(found)
-        bounds[name] = each[[0, 0]] if agree else np.array([each.min(axis=0), each.max(axis=0)])
-    return bounds, _note(found)
+        each = [answer.distributions[name] for _, answer in found]
+        possible[name] = each[:1] if all(_same(each[0], other, tolerance) for other in each) else each
+    return possible, _note(found)
+
+
+def _reached(arcs: Sequence[Arc], forced: Collection[str], observed: Collection[str]) -> set[str]:
+    """The other variables that an intervention could move."""
+    reached = reach(forced, children_of(arcs)).keys() - set(forced)
+    if not reached.isdisjoint(observed):
+        reached = reach(forced, neighbours_of(arcs)).keys() - set(forced)
+    return reached
 
 
 def _each_orientation(
@@ -116,18 +147,41 @@ def _each_orientation(
     directs: Callable[[str, str], bool] | None,
 ) -> Answers | None:
     """The answer under each orientation that could matter, or None if there are too many."""
-    observed, forced = conditions(dict(zip(data.names, data.levels, strict=True)), evidence, do)
-    outcomes, fitter = [*targets, *observed], Fitter(data, arcs, ess)
-    results: Answers = []
-    for part in orientations(arcs, forced, outcomes, directs):
-        work = fitter.work + sum(answer.work + ARC_WORK * len(arcs) for _, answer in results)
+    observed, forced = conditions(
+        dict(zip(data.names, data.levels, strict=True)), cuts_of(data), evidence, do
+    )
+    fitter, results = Fitter(data, arcs, ess), Answers()
+    roots = {
+        name: (name,) for name in forced if not isinstance(forced[name], Span)
+    }  # a range needs its margin
+
+    @cache
+    def untouched() -> dict[str, pd.Series]:
+        return posteriors(
+            _needed(fitter, families(data, arcs), [*targets, *observed]), evidence, None, targets
+        ).distributions
+
+    for part in orientations(arcs, forced, [*targets, *observed], directs):
+        work = fitter.work + sum(each.work + ARC_WORK * len(arcs) for _, each in results)
         if len(results) == MAX_ORIENTATIONS or (len(results) > 1 and work > MAX_WORK):
             return None
-        cut = families(data, part.dag) | {name: (name,) for name in forced}
-        needed = reach([*outcomes, *forced], {name: list(family) for name, family in cut.items()})
-        network = fitter.network({name: cut[name] for name in data.names if name in needed})
-        results.append((part, posteriors(network, evidence, do, targets)))
+        asked = targets
+        if (
+            cuts_of(data) and forced
+        ):  # regressions fitted the other way round differ a little, which is no effect
+            moved = _reached(part.dag, forced, observed) | forced.keys()
+            asked = [name for name in targets if name in moved]
+        network = _needed(fitter, families(data, part.dag) | roots, [*asked, *observed, *forced])
+        answer = posteriors(network, evidence, do, asked)
+        if len(asked) < len(targets):
+            answer = replace(answer, distributions=untouched() | answer.distributions)
+        results.append((part, answer))
     return results
+
+
+def _needed(fitter: Fitter, chosen: dict[str, Family], names: list[str]) -> Network:
+    needed = reach(names, {name: list(family) for name, family in chosen.items()})
+    return fitter.network({name: family for name, family in chosen.items() if name in needed})
 
 
 def _note(found: Answers) -> str:
@@ -135,7 +189,13 @@ def _note(found: Answers) -> str:
 
 
 def _tolerance(found: Answers) -> float:
-    return NEARLY_SAME if _note(found) else SAME
+    return NEARLY_SAME if not all(answer.exact for _, answer in found) else SAME
+
+
+def _same(first: pd.Series, second: pd.Series, tolerance: float) -> bool:
+    apart = abs(first.attrs.get("mean", 0) - second.attrs.get("mean", 0))
+    near = np.abs(first.to_numpy() - second.to_numpy()).max() <= tolerance
+    return near and apart <= 2 * tolerance * first.attrs.get("sd", 0)
 
 
 def _too_many(target: str, forced: Iterable[str]) -> str:
@@ -150,7 +210,7 @@ def _distinct(results: list[tuple[Orientation, pd.Series]], tolerance: float) ->
     groups: list[tuple[list[Orientation], pd.Series]] = []
     for part, distribution in results:
         for members, shared in groups:
-            if np.abs(shared.to_numpy() - distribution.to_numpy()).max() <= tolerance:
+            if _same(shared, distribution, tolerance):
                 members.append(part)
                 break
         else:

@@ -1,66 +1,37 @@
 """Fitting a network to rows, and how well it predicts others. Gaps are handled by EM: see `gaps.py`."""
 
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 
-from mmhc_core.data.dataset import GAP, Dataset
+from mmhc_core.data.dataset import Dataset
 from mmhc_core.data.prepare import as_dataset
 from mmhc_core.errors import InputError
 from mmhc_core.graph.dag import Arc
-from mmhc_core.model.gaps import completed
-from mmhc_core.model.joint import check_tables
-from mmhc_core.model.local.base import Local
-from mmhc_core.model.local.table import Table
+from mmhc_core.model.fitter import Fitter
 from mmhc_core.model.network import Network
-from mmhc_core.model.rows import Family, Rows, families, rows_of
-from mmhc_core.stats.cells import count, occurring
+from mmhc_core.model.prediction import Predictor
+from mmhc_core.model.ranges import range_table
+from mmhc_core.model.rows import families
 from mmhc_core.structure.settings import RULES
+from mmhc_core.work import Work
 
 ESS = RULES["ess"].default
 
 
 def fit(data: Dataset | pd.DataFrame, arcs: Iterable[Arc], ess: float = ESS) -> Network:
-    """The network with these arcs over every column, with probabilities estimated from the rows.
+    """The network with these arcs over every column, with local models estimated from the rows.
 
     >>> frame = pd.DataFrame({"A": ["no", "no", "yes", "yes"], "B": ["low", "high", "high", "high"]})
     >>> fit(frame, [("A", "B")], ess=4).query("B", evidence={"A": "yes"}).round(2).to_dict()
     {'low': 0.25, 'high': 0.75}
     """
-    dataset, arcs = as_dataset(data), tuple(arcs)
+    dataset, arcs = as_dataset(data, numbers=True), tuple(arcs)
     return Fitter(dataset, arcs, ess).network(families(dataset, arcs))
 
 
-class Fitter:
-    """Fits a graph and those equivalent to it, each family once and all to the same rows."""
-
-    def __init__(self, data: Dataset, arcs: tuple[Arc, ...], ess: float) -> None:
-        self._data, self._arcs, self._ess = data, arcs, RULES["ess"].check("ess", ess)
-        self._fitted: dict[Family, Local] = {}
-        self.work = 0  # cells read and written so far
-
-    def network(self, chosen: Mapping[str, Family]) -> Network:
-        given = rows_of(self._data)
-        check_tables({name: given.shape(family) for name, family in chosen.items()})
-        rows = completed(self._data, self._arcs, self._ess)
-        for family in set(chosen.values()) - self._fitted.keys():
-            self._fitted[family] = rows.fitted(family, self._ess)
-            self.work += self._data.rows * rows.copies * len(family) // 4
-        tables = {name: table for name in chosen if isinstance(table := self._fitted[chosen[name]], Table)}
-        self.work += sum(table.chances.size for table in tables.values())
-        return Network(
-            names=tuple(chosen),
-            levels={name: self._data.levels[self._data.number(name)] for name in chosen},
-            parents={name: family[:-1] for name, family in chosen.items()},
-            tables={name: table.chances for name, table in tables.items()},
-            counts={name: table.counts for name, table in tables.items() if table.counts is not None},
-        )
-
-
 def probability_table(network: Network, name: str) -> pd.DataFrame:
-    """One row for each configuration of a variable's parents, which form the index.
+    """One row for each configuration of a variable's parents, which form the index. Numbers go by range.
 
     The columns are P(level) for each level and, if the network was fitted, n(level), "rows" and "unseen".
     Where one of them would be a parent's name, it gains an underscore.
@@ -72,9 +43,11 @@ def probability_table(network: Network, name: str) -> pd.DataFrame:
     1  y  0.50  0.50     1     1     2   False
     """
     name = network.variable(name)
+    if network.counts is not None and name not in network.counts:
+        raise InputError(f"The parents of {name!r} have too many combinations of ranges to list.")
     levels, parents = network.levels[name], network.parents[name]
     labels = [f"P({level})" for level in levels]
-    columns = list(network.tables[name].reshape(-1, len(levels)).T)
+    columns = list(range_table(network, name).reshape(-1, len(levels)).T)
     if network.counts is not None:
         counts = network.counts[name].reshape(-1, len(levels))
         counts = counts.round().astype(int)  # with gaps, they are expected counts
@@ -89,38 +62,24 @@ def probability_table(network: Network, name: str) -> pd.DataFrame:
     return pd.DataFrame(dict(zip(labels, columns, strict=True)), index=index)
 
 
-def log_likelihood(train: Dataset, test: Dataset, arcs: Iterable[Arc], ess: float = ESS) -> float:
+def log_likelihood(
+    train: Dataset, test: Dataset, arcs: Iterable[Arc], ess: float = ESS, work: Work | None = None
+) -> float:
     """The mean log probability of a test row under the network fitted to the training rows.
 
-    A family with a gap in a row adds nothing for that row. Only configurations that occur are counted, so
-    no table is too large.
+    Gaps are summed over, numbers are on the scale of bins (see `prediction.py`), and no table is too large.
 
+    >>> import math, numpy as np
     >>> data = as_dataset(pd.DataFrame({"A": ["x", "y", "y", "y"], "B": ["u", "v", "u", "v"]}))
     >>> round(math.exp(log_likelihood(data, data.take(np.array([0])), [], ess=2)), 4)
     0.1667
     """
-    ess = RULES["ess"].check("ess", ess)
-    if (train.names, train.levels) != (test.names, test.levels):
+    if (train.names, train.levels, train.kinds) != (test.names, test.levels, test.kinds):
         raise InputError(
             "The training and test rows differ in variables or levels. Split one prepared table."
         )
     if not test.rows:
         raise InputError("There are no test rows. Hold out at least one.")
     arcs = tuple(arcs)
-    chosen, rows = families(train, arcs).values(), completed(train, arcs, ess)
-    return sum(_family_likelihood(rows, rows_of(test), family, ess) for family in chosen) / test.rows
-
-
-def _family_likelihood(train: Rows, test: Rows, family: Family, ess: float) -> float:
-    test = test.of(family, np.all([test.columns[name] != GAP for name in family], axis=0))
-    both = [np.append(train.columns[name], test.columns[name]) for name in family]
-    shape, split = train.shape(family), len(train.columns[family[-1]])
-
-    def log_smoothed_count(members: int) -> float:
-        """Over the test rows, the sum of ln(training rows with the same levels + the prior's share)."""
-        cell, size = occurring(both[:members], shape[:members], len(both[0]))
-        seen, wanted = count([cell[:split]], [size]) / train.copies, count([cell[split:]], [size])
-        with np.errstate(divide="ignore"):
-            return float(wanted @ np.logaddexp(np.log(seen), math.log(ess) - np.log(shape[:members]).sum()))
-
-    return log_smoothed_count(len(family)) - log_smoothed_count(len(family) - 1)
+    chosen, fitter = families(train, arcs), Fitter(train, arcs, ess, work)
+    return Predictor(fitter.rows, chosen, fitter.ess, fitter.local).total(test) / test.rows

@@ -69,14 +69,14 @@ def completed(data: Dataset, arcs: Iterable[Arc], ess: float, work: Work | None 
 
 def _fillings(data: Dataset, arcs: Iterable[Arc], ess: float, halt: np.ndarray) -> Rows:
     room = max(1, KEPT_CELLS // data.codes.size)
-    kept = min(MOST_KEPT, room)
+    kept = min(MOST_KEPT if "number" not in data.kinds else MOST_KEPT // 2, room)
     copies = min(math.ceil(LEAST_ROWS / data.rows), room // kept)
     filler, fillings = Filler(data, ess, 0, halt, copies), []
     filler.adopt(arcs)
     for _ in range(2):
         filler.settle()
     for _ in range(kept):
-        filler.sweep()
+        filler.sweep(only_tables=True)
         fillings.append(rows_of(filler.filled()))
     columns = {name: np.concatenate([each.columns[name] for each in fillings]) for name in data.names}
     return replace(fillings[0], columns=columns, copies=copies * kept)

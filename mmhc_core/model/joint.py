@@ -5,36 +5,44 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from mmhc_core import words
+from mmhc_core.data.bins import assign
 from mmhc_core.errors import InputError
-from mmhc_core.graph.dag import Arc, as_dag, topological
+from mmhc_core.graph.dag import Arc, as_dag, reach, topological
 from mmhc_core.model.local.base import Local
+from mmhc_core.model.local.regression import Regression
 from mmhc_core.model.local.table import Table
 
 MAX_TABLE_CELLS = 20_000_000  # in all the tables of one network
 MAX_PARENTS = 30  # a table has an axis for each
 ROUNDING = 0.0101  # how far from 1 a row of rounded probabilities may sum
 
-Assignment = Mapping[str, Any]  # the level of each of some variables, by label
-
 
 @dataclass(frozen=True, eq=False)
 class Joint:
-    """Variables, their parents and their tables. A table's axes are the parents, then the variable."""
+    """Variables, their parents, and for each a table or else another local model.
+
+    A table's axes are the parents, then the variable. A number has cuts, and its levels are its ranges.
+    """
 
     names: tuple[str, ...]
     levels: Mapping[str, tuple[str, ...]] = field(repr=False)
     parents: Mapping[str, tuple[str, ...]] = field(repr=False)
     tables: Mapping[str, np.ndarray] = field(repr=False)
     counts: Mapping[str, np.ndarray] | None = field(default=None, repr=False)  # if fitted to data
+    models: Mapping[str, Local] = field(default_factory=dict, repr=False)  # of families with a number
+    cuts: Mapping[str, tuple[float, ...]] = field(default_factory=dict, repr=False)  # each starts a range
+    points: Mapping[str, int] = field(
+        default_factory=dict, repr=False
+    )  # an ordered answer's levels on its scale
 
     def __post_init__(self) -> None:
         self._check_structure()
-        tables = {name: self._checked_table(name) for name in self.names}
+        tables = {name: self._checked_table(name) for name in self.names if name not in self.models}
         object.__setattr__(self, "tables", tables)
 
     def _check_structure(self) -> None:
@@ -44,18 +52,29 @@ class Joint:
         for name in self.names:
             if not self.levels.get(name):
                 raise InputError(f"{name!r} has no levels. List them.")
-            if name not in self.tables or name not in self.parents:
+            if (name not in self.tables and name not in self.models) or name not in self.parents:
                 raise InputError(f"{name!r} has no probability table. Give it one.")
             _refuse_repeats(self.levels[name], f"{name!r} has the level")
             _refuse_repeats(self.parents[name], f"{name!r} has the parent")
             for parent in self.parents[name]:
                 self.variable(parent)
+            self._check_numbers(name)
         as_dag(self.arcs, "the network")
+
+    def _check_numbers(self, name: str) -> None:
+        if (name in self.cuts) != isinstance(self.models.get(name), Regression):
+            raise InputError(f"{name!r} needs both cuts and a regression to be a number, or else neither.")
+        if name not in self.models and not self.cuts.keys().isdisjoint(self.parents[name]):
+            raise InputError(f"{name!r} has a number for a parent, so it needs log odds in place of a table.")
+        if (cuts := self.cuts.get(name)) is not None:
+            rising = np.isfinite(cuts).all() and (np.diff(cuts) > 0).all()
+            if not rising or len(cuts) + 1 != len(self.levels[name]):
+                raise InputError(f"The cuts of {name!r} must rise, and be one fewer than its ranges.")
 
     def _checked_table(self, name: str) -> np.ndarray:
         """A read-only copy whose rows sum to 1, whatever rounding they went through."""
         table = np.array(self.tables[name], float, order="C")
-        shape = tuple(len(self.levels[member]) for member in self.family(name))
+        shape = self.shape(name)
         if table.shape != shape:
             raise InputError(f"The table of {name!r} has the shape {table.shape}, but needs {shape}.")
         if not ((table >= 0) & (table <= 1 + ROUNDING)).all():
@@ -89,7 +108,38 @@ class Joint:
         return str(name)
 
     def local(self, name: str) -> Local:
-        return Table(self.parents[name], self.tables[name])
+        return self.models.get(name) or Table(self.parents[name], self.tables[name])
+
+    def regression(self, name: str) -> Regression:
+        """A number's local model."""
+        if not isinstance(model := self.models.get(self.variable(name)), Regression):
+            raise InputError(f"{name!r} is not a number. Choose one of {words.listing(self.cuts)}.")
+        return model
+
+    def shape(self, name: str) -> tuple[int, ...]:
+        """That of a variable's table, by levels and ranges."""
+        return tuple(len(self.levels[member]) for member in self.family(name))
+
+    def codes(self, name: str, column: np.ndarray) -> np.ndarray:
+        """The level or range of each cell."""
+        return assign(column, self.cuts[name]) if name in self.cuts else column
+
+    def part(self, wanted: Iterable[str], **changed: Mapping[str, Any]) -> "Joint":
+        """The wanted variables and their ancestors, with other `parents`, `tables` or `models` if given."""
+        kept = reach(wanted, changed.get("parents", self.parents))
+        if len(kept) == len(self.names) and not changed:
+            return self
+        fields = {
+            each: getattr(self, each) for each in ("levels", "parents", "tables", "models", "cuts", "points")
+        }
+        parts: dict[str, Any] = {
+            each: {name: whole[name] for name in kept if name in whole}
+            for each, whole in (fields | changed).items()
+        }
+        return Joint(tuple(name for name in self.names if name in kept), **parts)
+
+
+SomeJoint = TypeVar("SomeJoint", bound=Joint)
 
 
 def check_tables(shapes: Mapping[str, Sequence[int]]) -> None:

@@ -8,7 +8,8 @@ import pandas as pd
 from mmhc_core import words
 from mmhc_core.data import limits
 from mmhc_core.errors import InputError
-from mmhc_core.model.joint import Assignment, Joint
+from mmhc_core.model.conditions import Assignment
+from mmhc_core.model.joint import Joint
 from mmhc_core.model.query import posteriors
 from mmhc_core.model.sampling import forward_sample
 
@@ -27,7 +28,7 @@ class Network(Joint):
     """
 
     def sample(self, rows: int, seed: int = 0) -> pd.DataFrame:
-        """Independent rows drawn from the network, as categorical columns."""
+        """Independent rows drawn from the network, with numbers as floats and the rest as categoricals."""
         most = min(limits.MAX_ROWS, limits.MAX_CELLS // len(self.names))
         if not _is_whole(rows) or not 1 <= rows <= most:
             raise InputError(
@@ -37,17 +38,21 @@ class Network(Joint):
         if not _is_whole(seed) or seed < 0:
             raise InputError(f"seed must be a whole number, 0 or more, but is {seed!r}.")
         random = np.random.default_rng(seed)
-        codes, _ = forward_sample(self, int(rows), lambda _: random.random(rows), {})
-        return pd.DataFrame(
-            {name: pd.Categorical.from_codes(codes[name], list(self.levels[name])) for name in self.names}
-        )
+        columns, _ = forward_sample(self, int(rows), lambda _: random.random(rows), {})
+        return pd.DataFrame({name: self._column(name, columns[name]) for name in self.names})
+
+    def _column(self, name: str, cells: np.ndarray) -> np.ndarray | pd.Categorical:
+        if name in self.cuts:
+            return cells
+        return pd.Categorical.from_codes(cells, list(self.levels[name]), name in self.points)
 
     def query(
         self, target: str, evidence: Assignment | None = None, do: Assignment | None = None
     ) -> pd.Series:
         """The distribution of `target`, having observed `evidence` and set `do` by intervention.
 
-        Its `attrs` hold "exact" and, for a network so large that it was sampled, a "note".
+        A number's is by range. Its `attrs` hold "exact", a "note" on a rough answer, and a number's "mean"
+        and "sd".
         """
         answer = posteriors(self, evidence, do, [target])
         distribution = answer.distributions[str(target)]

@@ -1,0 +1,104 @@
+"""Fitting the families of a graph, and of those equivalent to it, each once and all to the same rows."""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from mmhc_core.data.bins import assign
+from mmhc_core.data.dataset import GAP, Dataset
+from mmhc_core.errors import Cancelled
+from mmhc_core.graph.dag import Arc
+from mmhc_core.model.conditions import Cuts
+from mmhc_core.model.gaps import completed
+from mmhc_core.model.joint import check_tables
+from mmhc_core.model.local.base import Local
+from mmhc_core.model.local.table import Table
+from mmhc_core.model.network import Network
+from mmhc_core.model.rows import MOST_ROWS, Family, Rows, rows_of
+from mmhc_core.stats.cells import count
+from mmhc_core.structure.settings import RULES
+from mmhc_core.work import Work
+
+MOST_COUNTED = 1_000_000  # combinations of ranges, in a family with a number
+NUMBER_WORK = 40  # for each cell of such a family, in table cells
+
+# Models with numbers are slow to fit and small to keep, and every intervention on a run needs them again.
+_kept = WeakKeyDictionary[Dataset, dict[object, Local]]()
+
+
+class Fitter:
+    def __init__(self, data: Dataset, arcs: tuple[Arc, ...], ess: float, work: Work | None = None) -> None:
+        self.data, self._arcs, self.ess = data, frozenset(arcs), RULES["ess"].check("ess", ess)
+        self._given, self._job, self._fitted = rows_of(data), work or Work(), dict[Family, Local]()
+        self.work = 0  # about the cells read and written so far, as if nothing had been kept
+
+    @cached_property
+    def rows(self) -> Rows:
+        return completed(self.data, self._arcs, self.ess, self._job)
+
+    def local(self, family: Family) -> Local:
+        if family not in self._fitted:
+            if self._job.halt[0]:
+                raise Cancelled
+            rows = self._rows_for(family)
+            length = self.data.rows * rows.copies
+            if rows.tabular(family):
+                self._fitted[family] = rows.fitted(family, self.ess)
+                self.work += length * len(family) // 4
+            else:
+                kept, key = (
+                    _kept.setdefault(self.data, {}),
+                    (family, rows is self._given or (self._arcs, self.ess)),
+                )
+                self._fitted[family] = kept[key] = kept.get(key) or rows.fitted(family, self.ess)
+                self.work += NUMBER_WORK * min(length, MOST_ROWS) * len(family)
+        return self._fitted[family]
+
+    def network(self, chosen: Mapping[str, Family]) -> Network:
+        data, cuts = self.data, {name: cuts for name, cuts in cuts_of(self.data).items() if name in chosen}
+        check_tables({name: self._given.shape(family) for name, family in chosen.items()})
+        fitted = {name: self.local(family) for name, family in chosen.items()}
+        tables = {name: local.chances for name, local in fitted.items() if isinstance(local, Table)}
+        self.work += sum(table.size for table in tables.values())
+        counts = {name: self._counts(family, cuts) for name, family in chosen.items()}
+        return Network(
+            names=tuple(chosen),
+            levels={name: data.levels[data.number(name)] for name in chosen},
+            parents={name: family[:-1] for name, family in chosen.items()},
+            tables=tables,
+            counts={name: each for name, each in counts.items() if each is not None},
+            models={name: local for name, local in fitted.items() if name not in tables},
+            cuts=cuts,
+            points={name: points for name in chosen if (points := data.points[data.number(name)])},
+        )
+
+    def _rows_for(self, family: Family) -> Rows:
+        return self.rows if self._gappy.intersection(family) else self._given
+
+    @cached_property
+    def _gappy(self) -> frozenset[str]:
+        return frozenset(self.data.named(np.flatnonzero(self.data.codes.max(axis=1, initial=0) == GAP)))
+
+    def _counts(self, family: Family, cuts: Cuts) -> np.ndarray | None:
+        if isinstance(local := self.local(family), Table):
+            return local.counts
+        shape = [len(self.data.levels[number]) for number in self.data.numbers(family)]
+        if math.prod(shape) > MOST_COUNTED or len(shape) > 30:
+            return None
+        if (rows := self._rows_for(family)) is self._given:
+            return count(list(self.data.codes[self.data.numbers(family)]), shape)
+        codes = [
+            assign(rows.columns[name], cuts[name]) if name in cuts else rows.columns[name] for name in family
+        ]
+        return count(codes, shape) / rows.copies
+
+
+def cuts_of(data: Dataset) -> Cuts:
+    return {
+        name: cuts
+        for name, cuts, kind in zip(data.names, data.cuts, data.kinds, strict=True)
+        if kind == "number"
+    }
