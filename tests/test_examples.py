@@ -2,6 +2,7 @@
 
 import pytest
 
+from mmhc_core.data.prepare import prepare
 from mmhc_core.examples import EXAMPLES
 from mmhc_core.graph.cpdag import cpdag, shd
 from mmhc_core.graph.dag import link, neighbours_of
@@ -82,7 +83,9 @@ def test_alarm_improves_with_rows():
 
 
 def test_species_is_linked_to_most_penguin_variables():
-    assert len(neighbours_of(learn(EXAMPLES["penguins"].table()).arcs)["Species"]) >= 4
+    assert (
+        len(neighbours_of(learn(prepare(EXAMPLES["penguins"].table(), numbers="bins")).arcs)["Species"]) >= 4
+    )
 
 
 def test_the_vote_follows_party_and_labels_keep_their_order():

@@ -1,5 +1,7 @@
 """Queries on networks with numbers, against closed forms and plain rejection sampling."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyagrum as gum
@@ -12,6 +14,7 @@ from mmhc_core.files.bif import write_bif
 from mmhc_core.files.formats.network_json import network_from
 from mmhc_core.files.networks import read_network
 from mmhc_core.files.xdsl import write_xdsl
+from mmhc_core.home import APP_HOME
 from mmhc_core.model.effects import effect_bounds, effects, possible_effects
 from mmhc_core.model.query import histogram, influence, posteriors
 from mmhc_core.model.shapes import arc_signs
@@ -172,3 +175,14 @@ def test_files_hold_the_ranges_and_say_so(write, name, tmp_path):
 def test_a_wrong_description_says_why(y, message):
     with pytest.raises(InputError, match=message):
         network_from({"x": number(), "y": y})
+
+
+def test_the_examples_in_the_manual_run():
+    names = {}
+    for code in re.findall(
+        r"```python\n(.*?)```", (APP_HOME / "docs/numeric-models.md").read_text("utf-8"), re.S
+    ):
+        exec(code, names)
+    assert (
+        names["takings"].attrs["mean"] == pytest.approx(900, rel=0.01) and "Dizzy" in names["network"].models
+    )

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import mmhc_core as mmhc
-from mmhc_core.model import effects, query
+from mmhc_core.model import effects, inference
 from pages.panels.query import answers as answer_panels
 from pages.state.tasks import STABILITY
 from tests.awkward import awkward_table
@@ -117,7 +117,7 @@ def test_refused_evidence_leaves_the_graph_and_can_be_undone(app, monkeypatch):
 
 
 def test_sampling_is_said(app, monkeypatch):
-    monkeypatch.setattr(query, "plan", lambda *_: None)
+    monkeypatch.setattr(inference, "plan", lambda *_: None)
     ask(app, "Observe", ("xray", "yes"))
     assert "rows were sampled" in text(app)
 

@@ -210,16 +210,20 @@ def test_sweep_matches_learning_and_the_true_entropy():
     assert sweep(run, "rows", [10, 50, 5000]).points["log_likelihood"].is_monotonic_increasing
 
 
+def binned(frame):
+    return mmhc.learn(mmhc.prepare(frame, numbers="bins"))
+
+
 def test_bins_are_compared_on_one_scale():
     frame = measurements(3000)
-    related = sweep(mmhc.learn(frame), "bins", [2, 4, 8]).points["log_likelihood"]
-    unrelated = sweep(mmhc.learn(frame[["x", "z"]]), "bins", [2, 4, 8]).points["log_likelihood"]
+    related = sweep(binned(frame), "bins", [2, 4, 8]).points["log_likelihood"]
+    unrelated = sweep(binned(frame[["x", "z"]]), "bins", [2, 4, 8]).points["log_likelihood"]
     assert (np.diff(related) > 0.1).all()
     assert np.ptp(unrelated) < 1e-9
 
 
 def test_cut_points_come_from_the_training_rows():
-    folds = Folds(mmhc.learn(measurements(500)))
+    folds = Folds(binned(measurements(500)))
     for fold in range(FOLDS):
         train, test = folds.split(4, fold)
         assert (np.bincount(train.codes[0]).tolist(), test.rows) == ([100] * 4, 100)
@@ -234,8 +238,8 @@ def test_a_useless_parent_with_gaps_earns_nothing():
 @pytest.mark.parametrize("what", ["bins", "rows"])
 def test_sweeps_ignore_order_names_and_threads(what):
     frame = blanked(measurements(300))
-    one = sweep(mmhc.learn(frame), what, [10, 12], threads=1)
-    two = sweep(mmhc.learn(disguised(frame)[0]), what, [10, 12], threads=3)
+    one = sweep(binned(frame), what, [10, 12], threads=1)
+    two = sweep(binned(disguised(frame)[0]), what, [10, 12], threads=3)
     pd.testing.assert_frame_equal(one.points, two.points, rtol=1e-12)
 
 

@@ -172,7 +172,7 @@ def probabilities(run: Run, network: Network, name: str) -> None:
     st.caption(
         f"The probabilities P of {md(name)}, {given}, and the counts n behind them, smoothed with α = "
         f"{words.number(run.settings.ess)}."
-        + " Rows with a gap in these variables are not counted." * bool(run.data.gaps)
+        + " A row with a gap counts as the network expects it to." * bool(run.data.gaps)
         + f" Shown: the {TABLE_ROWS:,} commonest of {total:,} combinations." * (total > TABLE_ROWS)
     )
     if unseen.any():
