@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import mmhc_core as mmhc
-from mmhc_core.model import effects, inference
+from mmhc_core.model import effects, inference, query
 from pages.panels.query import answers as answer_panels
 from pages.state.tasks import STABILITY
 from tests.awkward import awkward_table
