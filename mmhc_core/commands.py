@@ -1,18 +1,22 @@
 """`mmhc learn` and `mmhc bootstrap`."""
 
 import argparse
+import shlex
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, get_args
 
 from mmhc_core.analysis.bootstrap import OPTIONS as BOOTSTRAP_RULES
 from mmhc_core.analysis.bootstrap import bootstrap
+from mmhc_core.data.dataset import Dataset
+from mmhc_core.data.offers import Offer
 from mmhc_core.data.prepare import prepare
-from mmhc_core.data.read import DETECT, ReadOptions, read_table
-from mmhc_core.data.recipe import Gaps, Numbers
+from mmhc_core.data.read import DETECT, NoTable, ReadOptions, read_source
+from mmhc_core.data.recipe import Gaps, Markers, Names, Numbers
+from mmhc_core.data.spelled import parse_columns, spelled
 from mmhc_core.errors import InputError
 from mmhc_core.files.export import arcs_csv, check_target, export, write_atomically
 from mmhc_core.files.project import Project, open_project
@@ -26,7 +30,7 @@ from mmhc_core.work import Progress
 
 LEARN_RULES = RULES | {"max_parents": MAX_PARENTS}
 READING: dict[str, dict[str, Any]] = {
-    "sheet": {"help": "the sheet of a workbook"},
+    "sheet": {"help": "the sheet of a workbook, or the table of a zip or R file"},
     "separator": {"help": "the character between cells"},
     "encoding": {"help": "such as cp1250"},
     "decimal": {"help": "the decimal mark, . or ,"},
@@ -34,6 +38,8 @@ READING: dict[str, dict[str, Any]] = {
     "skip_footer": {"help": "rows under the table", "type": int},
     "header": {"help": "whether the first row holds names", "action": argparse.BooleanOptionalAction},
     "na_is_missing": {"help": "whether NA among words is a gap", "action": argparse.BooleanOptionalAction},
+    "skip_totals": {"help": "whether rows of totals are skipped", "action": argparse.BooleanOptionalAction},
+    "split": {"help": "the columns with several answers in a cell, if any", "nargs": "*", "metavar": "NAME"},
 }
 PREPARING: dict[str, dict[str, Any]] = {
     "numbers": {
@@ -44,6 +50,21 @@ PREPARING: dict[str, dict[str, Any]] = {
     "gaps": {
         "help": "fill missing cells (the default), make them a level, or drop their rows",
         "choices": get_args(Gaps),
+    },
+    "markers": {
+        "help": "read such numbers as -99 as missing (the default), or keep them",
+        "choices": get_args(Markers),
+    },
+    "counts": {"help": "the column that says how many rows each stands for", "metavar": "NAME"},
+    "names": {
+        "help": "name the variables as the columns (the default), or by their labels",
+        "choices": get_args(Names),
+    },
+    "column": {
+        "help": "choices for one column, such as: Pain kind=ordered 'order=none;mild;severe'",
+        "nargs": "+",
+        "action": "append",
+        "metavar": ("NAME", "OPTION=VALUE"),
     },
 }
 
@@ -128,6 +149,33 @@ def _given(arguments: Mapping[str, Any], rules: Mapping[str, Rule]) -> dict[str,
     }
 
 
+def _flags(offer: Offer) -> Iterator[str]:
+    for option, value in offer.options.items():
+        yield _flag(f"no_{option}" if value is False else option)
+        yield from () if isinstance(value, bool) else value if isinstance(value, tuple) else (str(value),)
+    for source, choices in offer.columns.items():
+        yield from ("--column", source, *spelled(choices))
+
+
+def _with_flags(offer: Offer) -> str:
+    return f"{offer.sentence} ({offer.label}: {shlex.join(_flags(offer))})"
+
+
+def _table(
+    file: Path, reading: dict[str, Any], preparing: dict[str, Any]
+) -> tuple[Dataset, dict[str, Offer]]:
+    """The prepared table, and the offers about it by their sentences."""
+    columns = parse_columns(preparing.pop("column", ()))
+    try:
+        read = read_source(file, **reading)
+    except NoTable as error:
+        raise InputError(" ".join([str(error), *map(_with_flags, error.offers)])) from error
+    data = prepare(read.frame, columns=columns, **preparing)
+    return data, {
+        offer.sentence: offer for offer in (*read.offers, *(data.origin.offers if data.origin else ()))
+    }
+
+
 def _project(arguments: Mapping[str, Any]) -> tuple[Project, Loader]:
     def chosen(*names: str) -> dict[str, Any]:
         return {name: arguments[name] for name in names if arguments[name] is not None}
@@ -140,13 +188,13 @@ def _project(arguments: Mapping[str, Any]) -> tuple[Project, Loader]:
                 "A saved project keeps its own settings. Leave them out, or change them in the app."
             )
         return open_project(arguments["file"]), Loader.of_project(str(arguments["file"]))
-    data = prepare(read_table(arguments["file"], **chosen(*READING)), **chosen(*PREPARING))
+    data, offers = _table(arguments["file"], chosen(*READING), chosen(*PREPARING))
     settings = preset_named(options.get("preset", "default")).changed(**_given(arguments, RULES))
     if not is_compiled(settings):
         say(COMPILING)
     run = learn(data, threads=arguments["threads"], progress=_Reporter(), **options)
     for note in run.data.notes:
-        say(note)
+        say(_with_flags(offers[note]) if note in offers else note)
     return Project(run), Loader.of_file(str(arguments["file"]), ReadOptions(**chosen(*READING)))
 
 

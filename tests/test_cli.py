@@ -45,6 +45,19 @@ def test_options_reach_the_run(command):
     assert "keeps its own settings" in command("learn a.mmhc --seed 3")[2]
 
 
+def test_the_table_is_prepared_as_asked(command):
+    Path("t.csv").write_text("A,B,x,Freq\nu,p,1.5,90\nu,q,2.5,10\nv,p,4,10\nv,q,-99,90\n")
+    assert (
+        "(Use Freq as the count of each row: --counts Freq)"
+        in command("learn t.csv --column x include=no")[2]
+    )
+    command("learn t.csv --counts Freq --markers keep --column x cuts=2;3 --column B order=q;p --out t.mmhc")
+    data = mmhc.open_project("t.mmhc").run.data
+    assert (data.rows, data.gaps, data.levels[1:]) == (200, 0, (("q", "p"), ("< 2", "2 to < 3", "≥ 3")))
+    Path("colons.txt").write_text("a:b\n1:2\n2:1\n")
+    assert "--separator :" in command("learn colons.txt")[2]
+
+
 def test_out_and_what_choose_the_file(command):
     command("learn asia.csv --separator , --out a.html")
     assert "mmhc.read_table(&#39;asia.csv&#39;, separator=&#39;,&#39;)" in Path("a.html").read_text("utf-8")
@@ -75,6 +88,9 @@ def test_bootstrap_prints_strengths_and_adds_them_to_a_project(command):
         ("learn asia.csv --out a.docx", "names no format"),
         ("learn asia.csv --out nowhere/a.csv", "does not exist"),
         ("learn asia.csv --out asia.csv", "overwrite the input"),
+        ("learn asia.csv --column asia knd=number", "Did you mean 'kind'"),
+        ("learn asia.csv --counts asia", "cannot count"),
+        ("learn asia.csv --bins 1", "from 2 to 255"),
         ("learn asia.csv --what steps", "Give --out"),
         ("bootstrap asia.csv --resamples 0", "must be"),
         ("bootstrap asia.csv --out a.bif", "holds no strengths"),

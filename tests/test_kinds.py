@@ -1,5 +1,7 @@
 """Categories, ordered answers and numbers."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ import pytest
 from mmhc_core import Column, InputError, Project, learn, open_project, prepare
 from mmhc_core.analysis.aliases import Aliases
 from mmhc_core.data.dataset import GAP
-from mmhc_core.data.prepare import as_dataset, prepare_split
+from mmhc_core.data.prepare import apply_recipe, as_dataset, prepare_split
 from mmhc_core.files.project import project_bytes
 from mmhc_core.structure.knowledge import Knowledge
 
@@ -132,3 +134,11 @@ def test_exact_columns_hold_numbers_only_on_request():
     frame = pd.DataFrame({"x": HEIGHTS, "n": MIXED["weight"]})
     assert as_dataset(frame).categorical
     assert as_dataset(frame, numbers=True).kinds == ("number", "category")
+
+
+def test_a_version_1_project_keeps_its_bins_when_its_recipe_is_edited():
+    data = open_project(Path(__file__).parent / "fixtures" / "version-1.mmhc").run.data
+    binned = next(report for report in data.origin.columns if report.binned)
+    recipe = data.origin.recipe.changed(binned.source, bins=None, cuts=(), labels=(), method="quantile")
+    assert apply_recipe(data.origin.table, recipe).categorical
+    assert apply_recipe(data.origin.table, data.origin.recipe).levels == data.levels

@@ -1,6 +1,7 @@
 """Network files, graph files and CSV, in and out."""
 
 import csv
+import gzip
 import io
 from itertools import pairwise
 
@@ -14,6 +15,7 @@ import pytest
 from mmhc_core.errors import InputError
 from mmhc_core.examples import EXAMPLES
 from mmhc_core.files.bif import write_bif
+from mmhc_core.files.formats.dagitty import write_dagitty, write_model_string
 from mmhc_core.files.graph_formats import write_dot, write_graphml
 from mmhc_core.files.identifiers import identifiers, name_mapping, portable
 from mmhc_core.files.networks import read_network, read_reference
@@ -173,6 +175,61 @@ def test_edge_lists_in_every_form(text):
     assert (reference.names, reference.arcs) == (("A", "B b", "C"), (("A", "B b"), ("B b", "C")))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "dag { A -> B ; B -> C }",
+        'dag {\nbb="0,0,1,1"\nA [exposure,pos="-1.2,0.5"]\nB [pos="0,1"]\nA -> B [pos="1,1"]\nC <- B\n}\n',
+        "g <- dagitty('dag{ A->B->{C} A }')",
+        "[A][B|A][C|B]",
+        '[1] "[A][B|A][C|B]"',
+        "  [A][B|A]\n  [C|B]\n",
+        ",A,B,C\nA,0,1,0\nB,0,0,1\nC,0,0,0\n",
+        "from,A,B,C\nB,0,0,0.7\nA,0,-2,0\nC,0,0,0\n",
+        "A\tB\tC\n0\t1\t0\n0\t0\t1\n0\t0\t0\n",
+        "  A B C\nA 0 1 0\nB 0 0 1\nC 0 0 0\n",
+        "A,B,C\n0,-1,0\n1,0,-1\n0,1,0\n",
+        "V1,V2\nA,B\nB,C\n",
+        "Node 1;Node 2\nA;B\nB;C\n",
+        "0,1\nA,B\nB,C\n",
+        ",0,1\n0,A,B\n1,B,C\n",
+        '"from" "to"\n"1" "A" "B"\n"2" "B" "C"\n',
+        '     from to \n[1,] "A"  "B"\n[2,] "B"  "C"\n',
+        '"V1" "V2"\n"1" "A" "B"\n"2" "B" "C"\n',
+        "// ours\ndigraph G {\n node [shape=box]\n A -> B -> C\n}",
+        'strict digraph { 0 [label=A]; 1 [label="B"]; 2 [label="C"]; 0 -> 1; 2 -> 1 [dir=back] }',
+        "\n".join(nx.generate_graphml(nx.DiGraph(["AB", "BC"]))),
+    ],
+)
+def test_every_way_to_write_a_chain(text):
+    reference = read_reference(text.encode(), "graph.txt")
+    assert (sorted(reference.names), reference.arcs) == (list("ABC"), (("A", "B"), ("B", "C")))
+    assert not reference.undirected
+
+
+def test_a_first_arc_is_not_taken_for_a_header():
+    assert len(read_reference(b"V1,V2\nV3,V4\n", "g.csv").arcs) == 2
+    assert len(read_reference(b"0,1\n1,2\n2,3\n", "g.csv").arcs) == 3
+    assert read_reference(b"von,nach\nA,B\n", "g.csv", known="ABC").arcs == (("A", "B"),)
+
+
+@pytest.mark.parametrize("write", [write_dot, write_graphml, write_dagitty])
+def test_a_graph_loads_back_exactly(write):
+    reference = read_reference(write(NAMES[:-1], ARCS[:-1]).encode(), "graph.txt")
+    assert (reference.names, reference.arcs) == (NAMES[:-1], tuple(sorted(ARCS[:-1])))
+
+
+def test_a_model_string_respells_only_what_it_cannot_hold():
+    text = write_model_string(["a b", "x:y", "z"], [("a b", "z"), ("x:y", "z")])
+    assert read_reference(text.encode(), "model.txt").arcs == (("a b", "z"), ("x_y", "z"))
+
+
+def test_packed_networks_and_weights():
+    assert read_network(gzip.compress(BIF.encode()), "n.bif.gz").tables["C"] == pytest.approx(TABLE)
+    assert read_reference(gzip.compress(BIF.encode()), "n.bif.gz").arcs == (("A", "C"), ("B", "C"))
+    assert read_network(NET.replace("0.75 0.25", "3 1").encode(), "n.net").tables["C"] == pytest.approx(TABLE)
+
+
 def test_tetrad_text_keeps_isolated_nodes_and_undirected_edges():
     text = (
         "Graph Nodes:\nA;B;C;D\n\nGraph Edges:\n1. A --> B dd nl\n2. C --- B\n\nGraph Attributes:\nBIC: 1\n"
@@ -183,7 +240,17 @@ def test_tetrad_text_keeps_isolated_nodes_and_undirected_edges():
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b"a,b,c\n1,2,3", b"from,to\nA", b"A -> A", b"A -> B\nC", b"PK\3\4\0"]
+    "content",
+    [
+        b"",
+        b"a,b,c\n1,2,3",
+        b"from,to\nA",
+        b"A -> A",
+        b"A -> B\nC",
+        b"PK\3\4\0",
+        b"dag { A -> }",
+        b"digraph { A -> }",
+    ],
 )
 def test_what_is_not_an_edge_list_is_refused(content):
     with pytest.raises(InputError, match=r"arcs\.csv cannot be read"):
@@ -213,8 +280,8 @@ def test_graphviz_draws_the_names_as_they_are():
 
 
 def test_csv_cells_cannot_be_formulas_and_numbers_stay_numbers():
-    risky = ["=1+1", "+A1", "-1+2", "@SUM(1)", "\t=1", " =1", "'=1"]
-    safe = ["-1", "+2.5", "-1e-3", "'tis", 'a,"b"\nc']
+    risky = ["=1+1", "+A1", "-1+2", "-1 to < 2+A1", "@SUM(1)", "\t=1", " =1", "'=1"]
+    safe = ["-1", "-3.5 to < -1.9", "+2.5", "-1e-3", "'tis", 'a,"b"\nc']
     frame = pd.DataFrame(
         {"=h": pd.Categorical([*risky, *safe, None]), "n": -1.5, "text": [*risky, *safe, None]}
     )

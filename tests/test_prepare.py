@@ -93,7 +93,7 @@ LEFT_OUT = {
         [f"2026-03-{n % 28 + 1:02}" for n in range(ROWS)],
         [f"{n % 28 + 1}/3/2026 10:15" for n in range(ROWS)],
     ],
-    "constant": [["a", " A"] * 60, [1.0, 1.0, np.nan] * 40, pd.Categorical(["a"] * ROWS, ["a", "b"])],
+    "constant": [["a", " A"] * 60, [1.5, 1.5, np.nan] * 40, pd.Categorical(["a"] * ROWS, ["a", "b"])],
     "mostly empty": [["a", "b", None, None, None] * 24],
 }
 

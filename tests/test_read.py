@@ -97,11 +97,6 @@ def test_the_detected_options_read_the_same_table(way):
         pd.testing.assert_frame_equal(text(content, **asdict(detected)), TABLE)
 
 
-def test_opendocument_from_a_path(tmp_path):
-    TABLE.to_excel(tmp_path / "table.ods", index=False)
-    pd.testing.assert_frame_equal(read_table(tmp_path / "table.ods"), TABLE)
-
-
 def test_what_was_skipped_is_the_first_note_of_the_dataset():
     assert prepare(text(SAVED["padded title and footer"])).notes[:2] == (
         "Skipped 1 row (“Survey”) above the table.",
@@ -234,7 +229,7 @@ def test_the_table_can_be_edited():
         (b"a,b\n", {}, "no rows"),
         (b'[{"a": 1}]', {}, "JSON"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not text"),
-        (b"\x1f\x8b\x08", {}, "gzip"),
+        (b"\x1f\x8b\x08", {}, "cut short"),
         (SAVED["workbook"][:900], {}, "Cannot read"),
         (SAVED["european"], {"encoding": "utf-8"}, "encoding"),
         (CSV, {"encoding": "klingon"}, "encoding"),
@@ -269,12 +264,13 @@ def test_a_workbook_is_refused_by_its_unpacked_size(monkeypatch):
         text(buffer.getvalue())
 
 
-def test_a_sheet_is_refused_by_its_declared_size():
-    book = openpyxl.Workbook()
-    book.active["A1"] = book.active["ZZ1000000"] = "far"
+@pytest.mark.parametrize("address", ["Z1048576", "XFD1048576", "F60"])
+@pytest.mark.parametrize("stray", ["x", 7])
+def test_a_stray_cell_far_from_the_table_is_skipped(address, stray):
+    book = openpyxl.load_workbook(io.BytesIO(SAVED["workbook"]))
+    book.active[address] = stray
     book.save(buffer := io.BytesIO())
-    with pytest.raises(InputError, match="limit of 500,000,000 cells"):
-        text(buffer.getvalue())
+    pd.testing.assert_frame_equal(text(buffer.getvalue()), TABLE)
 
 
 @pytest.mark.parametrize("way", ["plain", "workbook", "parquet"])

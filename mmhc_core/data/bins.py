@@ -1,12 +1,15 @@
 """Cutting numbers into bins. A bin runs from one cut point up to, but not including, the next."""
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
 
-from mmhc_core.data.cells import written
+from mmhc_core.data.cells import to_numbers, written
+from mmhc_core.errors import InputError
 
 
 def default_bins(rows: int) -> int:
@@ -56,6 +59,31 @@ def width_cuts(ascending: np.ndarray, bins: int) -> tuple[float, ...]:
     cuts = np.linspace(finite[0], finite[-1], bins + 1)[1:-1]
     digits = 3 - math.floor(math.log10(cuts[0] - finite[0] or 1))
     return tuple(sorted({round(float(cut), digits) for cut in cuts}))
+
+
+def parse_cuts(text: str, within: tuple[float, float] = (-math.inf, math.inf)) -> tuple[float, ...]:
+    """Cut points as typed, parted by semicolons, spaces or commas, and with either decimal mark.
+
+    Of several readings, the first that rises and lies `within` the column's values is taken.
+
+    >>> parse_cuts("2,000; 5,000"), parse_cuts("1,5; 2,5"), parse_cuts("2.000; 5.000", (900, 9000))
+    ((2000.0, 5000.0), (1.5, 2.5), (2000.0, 5000.0))
+    """
+    text = text.strip(" ;,")
+    splittings = [";", r";|,?\s+"] if ";" in text else [r",?\s+"] if " " in text else [",", ";"]
+    if re.search(r"[,\s]0\d\d\b", text) and ";" not in text:  # such digits continue a number
+        splittings = [r",\s+", r"\s+"]
+    readings = []
+    for splitting in splittings:
+        items = pa.array([item.strip() for item in re.split(splitting, text) if item.strip()], pa.string())
+        readings += [cuts for mark in ".," if np.isfinite(cuts := to_numbers(items, mark)).all()]
+    if not readings:
+        raise InputError(f"Cut points must be numbers, such as 18; 65, not {text!r}.")
+    best = max(
+        readings,
+        key=lambda cuts: ((np.diff(cuts) > 0).all(), ((cuts >= within[0]) & (cuts <= within[1])).all()),
+    )
+    return tuple(best.tolist())
 
 
 def assign(numbers: np.ndarray, cuts: Sequence[float]) -> np.ndarray:

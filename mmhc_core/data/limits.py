@@ -1,9 +1,5 @@
 """The limits on size. Each check is cheap, and is made before the memory is spent."""
 
-import io
-import re
-import zipfile
-
 from mmhc_core.errors import InputError
 
 MAX_BYTES = 500_000_000
@@ -19,20 +15,6 @@ def check_size(size: int, what: str = "The file") -> None:
             f"{what} is {size / 1e6:,.0f} MB, over the limit of {MAX_BYTES / 1e6:,.0f} MB a file. "
             "Save fewer rows or columns."
         )
-
-
-def check_unpacked(content: bytes) -> None:
-    """Refuse a workbook that would unpack to more than a file may hold, or declares too large a sheet."""
-    if not zipfile.is_zipfile(io.BytesIO(content)):
-        return
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        check_size(sum(member.file_size for member in archive.infolist()), "Unpacked, the file")
-        for name in archive.namelist():
-            with archive.open(name) as member:
-                corner = re.search(rb'dimension ref="\w+:([A-Z]{1,3})(\d+)"', member.read(4096))
-            if corner:
-                columns = sum((letter - ord("@")) * 26**n for n, letter in enumerate(corner[1][::-1]))
-                check_shape(int(corner[2]) - 1, min(columns, MAX_VARIABLES))  # the rest may be formatting
 
 
 def check_shape(rows: int, columns: int) -> None:

@@ -26,21 +26,16 @@ def column_notes(reports: Sequence[ColumnReport]) -> Iterator[str]:
         yield f"Cut {words.listing(names, 12)} into {words.count(bins, 'bin')}."
 
 
-def code_notes(origin: Origin) -> Iterator[str]:
-    """The values that were read as missing, and those that perhaps should be."""
-    declared = {source: column.missing for source, column in origin.recipe.columns.items() if column.missing}
-    for codes, names in _by_codes(origin, declared):
-        yield f"Read {codes} as missing in {names}."
-    for codes, names in _by_codes(origin, origin.suspects):
-        yield f"Kept {codes} as data in {names}. If that stands for no answer, set it as missing."
-
-
-def _by_codes(origin: Origin, codes: Mapping[str, Sequence[str | float]]) -> list[tuple[str, str]]:
+def missing_notes(origin: Origin, absent: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    """The values that were read as missing by choice, given by source those of them that do not occur."""
     groups = defaultdict(list)
-    for report in origin.columns if codes else ():
-        if report.included and report.source in codes:
-            groups[words.listing([written(code) for code in codes[report.source]])].append(report.name)
-    return [(said, words.listing(names, 12)) for said, names in groups.items()]
+    for report in origin.columns if origin.recipe.columns else ():
+        codes = map(written, origin.recipe.column(report.source).missing)
+        found = [code for code in codes if code not in absent.get(report.source, ())]
+        if report.included and found:
+            groups[words.listing(found)].append(report.name)
+    for codes_said, names in groups.items():
+        yield f"Read {codes_said} as missing in {words.listing(names, 12)}."
 
 
 def data_notes(data: Dataset) -> Iterator[str]:

@@ -8,8 +8,8 @@ import re
 from collections.abc import Callable, Sequence
 
 _LISTS = (
-    "none,no,zero,minimal,very low,low,mild,small,moderate,medium,mid,normal,high,large,severe,very high,"
-    "very severe,extreme",
+    "none,no,zero,minimal,very low,low,mild,small,moderate,medium,middle,mid,normal,high,large,severe,"
+    "very high,very severe,extreme",
     "never,almost never,very rarely,hardly ever,rarely,seldom,occasionally,sometimes,about half the time,"
     "fairly often,often,frequently,usually,very often,very frequently,most of the time,almost always,always",
     "none of the time,a little of the time,some of the time,most of the time,all of the time",
@@ -172,7 +172,7 @@ def _ranged(texts: list[str]) -> Sequence[float]:
 def _numbered(texts: list[str]) -> Sequence[float]:
     """The numbers of such points as "1 - Poor", "2" and "3 - Good". Numbered names make no scale."""
     points = [
-        found for text in texts if (found := re.fullmatch(r"\(?(-?\d{1,2})\b[-–=:.() ]*(\D*?)\)?", text))
+        found for text in texts if (found := re.fullmatch(r"\(?(-?\d{1,4})\b[-–=:.() ]*(\D*?)\)?", text))
     ]
     if len(points) < len(texts) or len({int(found[1]) for found in points}) < len(texts):
         return ()

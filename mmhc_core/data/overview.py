@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from mmhc_core import words
+from mmhc_core.data.column import column_values
 from mmhc_core.data.dataset import GAP, Dataset
+from mmhc_core.data.headings import headings_of
 from mmhc_core.data.prepare import columns_of
-from mmhc_core.data.values import Values, factorize, tally, values_of
+from mmhc_core.data.values import Values, factorize, tally
 
 SAMPLED_CELLS = 5_000_000  # the small distributions of a larger table come from evenly spaced rows
 SAMPLED_LEFT_OUT = 1_000
@@ -62,7 +64,12 @@ def detail(data: Dataset, position: int) -> Detail:
     """The column at this position of the original table."""
     assert data.origin is not None
     report = data.origin.columns[position]
-    values = values_of(data.origin.table.iloc[:, position].array, data.origin.recipe.column(report.source))
+    table = data.origin.table
+    values, _ = column_values(
+        headings_of(table, [report.source])[report.source],
+        columns_of(table)[report.source],
+        data.origin.recipe,
+    )
     if report.included:
         number = data.number(report.name)
         levels = data.levels[number]

@@ -1,7 +1,8 @@
 """From a DataFrame to a `Dataset`."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,15 +10,22 @@ import numpy as np
 import pandas as pd
 
 from mmhc_core import words
+from mmhc_core.data.column import make_variable
+from mmhc_core.data.counts import count_offers, repeated_rows
 from mmhc_core.data.dataset import GAP, Dataset
+from mmhc_core.data.headings import Heading, headings_of
 from mmhc_core.data.limits import MAX_LEVELS, check_levels, check_shape
-from mmhc_core.data.notes import code_notes, column_notes, data_notes
-from mmhc_core.data.recipe import Column, ColumnReport, Gaps, Numbers, Origin, Recipe
-from mmhc_core.data.screening import likely_codes, uninformative
+from mmhc_core.data.notes import column_notes, data_notes, missing_notes
+from mmhc_core.data.number import is_measured, number_variable
+from mmhc_core.data.offers import Offer, gathered
+from mmhc_core.data.recipe import Column, ColumnReport, Gaps, Markers, Names, Numbers, Origin, Recipe
+from mmhc_core.data.screening import uninformative
 from mmhc_core.data.values import exact_levels, values_of
-from mmhc_core.data.variable import Variable, is_measured, make_variable, number_variable
+from mmhc_core.data.variable import Variable
 from mmhc_core.errors import InputError
 from mmhc_core.work import by_column
+
+COUNTS = "the count of each row"
 
 
 def prepare(
@@ -27,12 +35,17 @@ def prepare(
     bins: int | None = None,
     gaps: Gaps = "fill",
     numbers: Numbers | None = None,
+    markers: Markers = "missing",
+    counts: str | None = None,
+    names: Names = "names",
 ) -> Dataset:
     """Make each column a category, an ordered answer or a number, or leave it out. `.notes` says how.
 
     `columns` holds the choices for single columns. `numbers="bins"` cuts numbers into bins and makes every
     variable a category. So does `bins`, their number, which by default grows with the rows. `gaps` is "fill"
-    (from the network, when it is learned), "level" or "drop".
+    (from the network, when it is learned), "level" or "drop". `markers="keep"` takes such numbers as -99 for
+    data. `counts` is the column that says how many rows each stands for. `names="labels"` names the variables
+    by their labels in the file.
 
     >>> frame = pd.DataFrame({"Id": range(60), "Age": [9, 30, 70] * 20, "Smoker": ["no", "yes", " Yes"] * 20})
     >>> data = prepare(frame, columns={"Age": Column(cuts=[18], labels=["child", "adult"])})
@@ -41,7 +54,7 @@ def prepare(
     >>> data.notes[0]
     'Left out Id: an identifier.'
     """
-    recipe = Recipe({} if columns is None else columns, bins, gaps, numbers)
+    recipe = Recipe({} if columns is None else columns, bins, gaps, numbers, markers, counts, names)
     if not isinstance(frame, Dataset):
         return apply_recipe(frame, recipe)
     if recipe == Recipe() and numbers is None:
@@ -65,10 +78,29 @@ def prepare_split(
 
     Cut points are fitted on the training rows alone.
     """
-    rows = np.arange(len(origin.table))
-    data = _encode(origin.table, recipe, rows[train_rows], origin.columns if recipe == origin.recipe else ())
+    data = _encode(origin.table, recipe, train_rows, origin.columns if recipe == origin.recipe else ())
+    rows = np.arange(data.rows)
     train, test = data.take(rows[train_rows]), data.take(rows[test_rows])
     return (_complete_rows(train), _complete_rows(test)) if recipe.gaps == "drop" else (train, test)
+
+
+def row_by_row(origin: Origin) -> Origin:
+    """The same origin with a row of its table for each that it stands for, so with no counts."""
+    recipe = origin.recipe
+    if recipe.counts is None:
+        return origin
+    table = origin.table.take(repeated_rows(columns_of(origin.table), recipe.counts))
+    return replace(
+        origin, table=table, recipe=replace(recipe.changed(recipe.counts, include=False), counts=None)
+    )
+
+
+def with_offers(origin: Origin) -> Origin:
+    """An origin that was saved, with the offers that its table gives rise to."""
+    with suppress(InputError):  # the saved result stands, even if this release would refuse its recipe
+        if again := _encode(origin.table, origin.recipe, known=origin.columns).origin:
+            return replace(origin, offers=again.offers)
+    return origin
 
 
 def as_dataset(
@@ -110,7 +142,7 @@ def _exact_variable(name: str, array: Any, numbers: bool) -> Variable:
     return variable._replace(codes=variable.codes.astype(np.uint8))
 
 
-def _assembled(names: tuple[str, ...], variables: list[Variable], codes: np.ndarray, **rest: Any) -> Dataset:
+def _assembled(names: tuple[str, ...], variables: list[Variable], codes: np.ndarray) -> Dataset:
     return Dataset(
         names,
         tuple(each.levels for each in variables),
@@ -119,19 +151,7 @@ def _assembled(names: tuple[str, ...], variables: list[Variable], codes: np.ndar
         values=tuple(each.values for each in variables),
         cuts=tuple(each.cuts or () if each.kind == "number" else () for each in variables),
         points=tuple(each.points for each in variables),
-        **rest,
     )
-
-
-def suspects_of(origin: Origin) -> dict[str, tuple[float, ...]]:
-    """The likely missing codes of a table that was prepared earlier, as a saved project's was."""
-    arrays = columns_of(origin.table)
-    found = {
-        each.source: likely_codes(values_of(arrays[each.source], origin.recipe.column(each.source)))
-        for each in origin.columns
-        if each.included
-    }
-    return {source: codes for source, codes in found.items() if codes}
 
 
 def columns_of(frame: pd.DataFrame) -> dict[str, Any]:
@@ -146,14 +166,8 @@ def columns_of(frame: pd.DataFrame) -> dict[str, Any]:
         )
     names = [str(name) for name in frame.columns.tolist()]
     _check_distinct(names)
-    if frame.attrs:  # each column would get a deep copy of them
-        frame = frame.copy(deep=False)
-        frame.attrs = {}
-    arrays = (column.array for _, column in frame.items())
-    return {
-        name: np.asarray(array) if type(array) is pd.arrays.NumpyExtensionArray else array
-        for name, array in zip(names, arrays, strict=True)
-    }
+    # The one private call to pandas: a Series of each column takes longer to make than preparing it does.
+    return dict(zip(names, frame._iter_column_arrays(), strict=True))
 
 
 def _encode(
@@ -164,25 +178,24 @@ def _encode(
 ) -> Dataset:
     """All rows of the columns that are included. Those that `known` includes stay so."""
     arrays = columns_of(frame)
+    headings = headings_of(frame, arrays)
     check_shape(*frame.shape)
     _check_known(recipe.columns, arrays)
-    variables = by_column(
-        lambda name: make_variable(name, arrays[name], recipe, fit_rows), arrays, len(frame)
-    )
-    codes = np.zeros((len(variables), len(frame)), np.uint8)
+    repeats = None if recipe.counts is None else repeated_rows(arrays, recipe.counts)
+    rows = len(frame) if repeats is None else len(repeats)
+
+    def variable_of(source: str) -> Variable:
+        if source == recipe.counts:
+            return Variable(reason=COUNTS)
+        array = arrays[source] if repeats is None else arrays[source].take(repeats)
+        return make_variable(headings[source], array, recipe, fit_rows)
+
+    variables = by_column(variable_of, arrays, rows)
+    codes = np.zeros((len(variables), rows), np.uint8)
     for number, variable in enumerate(variables):
         if not variable.reason:
             codes[number] = variable.codes
-    reasons, staying = uninformative(codes), {report.source for report in known if report.included}
-    reports = []
-    for number, (source, variable) in enumerate(zip(arrays, variables, strict=True)):
-        column, reason = recipe.column(source), variable.reason or reasons.get(number, "")
-        if (column.include or source in staying) and not variable.reason:
-            reason = "empty" if reason == "empty" else ""
-        name, binned = column.rename or source, variable.cuts is not None and variable.kind != "number"
-        reports.append(
-            ColumnReport(source, name, not reason, reason, binned, variable.cuts or (), variable.kind)
-        )
+    reports = tuple(_reports(list(headings.values()), variables, uninformative(codes), recipe, known))
     kept = [number for number, report in enumerate(reports) if report.included]
     from_reading = frame.attrs.get("notes")
     notes = [*(from_reading if isinstance(from_reading, tuple) else ()), *column_notes(reports)]
@@ -190,17 +203,63 @@ def _encode(
         raise InputError(
             " ".join(["No column can be used.", *notes, "Check how the table was read, or include one."])
         )
-    suspects = {reports[n].source: variables[n].suspects for n in kept if variables[n].suspects}
-    origin = Origin(frame.copy(deep=False), recipe, tuple(reports), suspects)
     names = tuple(reports[number].name for number in kept)
     _check_distinct(names)
-    return _assembled(
-        names,
-        [variables[number] for number in kept],
-        codes if len(kept) == len(codes) else codes[kept],
-        notes=(*notes, *code_notes(origin), *(note for number in kept for note in variables[number].notes)),
-        origin=origin,
+    codes = codes if len(kept) == len(codes) else codes[kept]
+    data = _assembled(names, [variables[number] for number in kept], codes)
+    offers = (
+        *(count_offers(arrays, data, [reports[number].source for number in kept]) if repeats is None else ()),
+        *gathered(
+            (each.source, each.name, doubt)
+            for each, variable in zip(reports, variables, strict=True)
+            for doubt in variable.doubts
+        ),
+        *_label_offers(reports, recipe),
     )
+    origin = Origin(frame.copy(deep=False), recipe, reports, offers)
+    notes += missing_notes(origin, {reports[number].source: variables[number].absent for number in kept})
+    notes += [*map(str, offers), *(note for number in kept for note in variables[number].notes)]
+    return replace(data, notes=tuple(notes), origin=origin)
+
+
+def _reports(
+    headings: list[Heading],
+    variables: list[Variable],
+    reasons: Mapping[int, str],
+    recipe: Recipe,
+    known: Iterable[ColumnReport],
+) -> Iterator[ColumnReport]:
+    """`reasons` are those of the variables that turned out constant or empty."""
+    staying = {report.source for report in known if report.included}
+    taken = (
+        Counter(text for heading in headings for text in {heading.name, heading.label})
+        if recipe.names == "labels"
+        else {}
+    )
+    for number, ((source, label, *_), variable) in enumerate(zip(headings, variables, strict=True)):
+        column, reason = recipe.column(source), variable.reason or reasons.get(number, "")
+        if (column.include or source in staying) and not variable.reason:
+            reason = "empty" if reason == "empty" else ""
+        name = source if not (taken and label) else label if taken[label] == 1 else f"{label} ({source})"
+        binned = variable.cuts is not None and variable.kind != "number"
+        yield ColumnReport(
+            source,
+            column.rename or name,
+            not reason,
+            reason,
+            binned,
+            variable.cuts or (),
+            variable.kind,
+            label,
+        )
+
+
+def _label_offers(reports: Iterable[ColumnReport], recipe: Recipe) -> Iterator[Offer]:
+    described = [report for report in reports if report.included and report.label not in ("", report.name)]
+    if described and recipe.names == "names":
+        example = f"{described[0].source} is “{described[0].label[:80]}”"
+        sentence = f"The file describes {words.count(len(described), 'variable')}: {example}."
+        yield Offer(sentence, "Name the variables by their labels", {"names": "labels"})
 
 
 def _complete_rows(data: Dataset) -> Dataset:

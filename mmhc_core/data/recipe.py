@@ -13,10 +13,13 @@ from mmhc_core import words
 from mmhc_core.data.cells import written
 from mmhc_core.data.dataset import Kind
 from mmhc_core.data.limits import MAX_LEVELS
+from mmhc_core.data.offers import Offer
 from mmhc_core.errors import InputError, blaming_input
 
 Gaps = Literal["fill", "level", "drop"]
 Numbers = Literal["keep", "bins"]
+Markers = Literal["missing", "keep"]
+Names = Literal["names", "labels"]
 Method = Literal["quantile", "width"]
 
 
@@ -34,6 +37,7 @@ class Column:
     order: tuple[str, ...] = ()  # the levels on the scale, lowest first; the others lie outside it
     merge: Mapping[str, str] = field(default_factory=dict)  # level → new name; equal names are one level
     missing: tuple[str | float, ...] = ()  # values that stand for a gap
+    markers: Markers | None = None  # what becomes of such numbers as -99, if not as in the other columns
     bins: int | None = None
     method: Method = "quantile"
     cuts: tuple[float, ...] = ()  # each starts a bin
@@ -63,6 +67,8 @@ class Column:
             raise InputError(f"pool must be a number of rows, 0 or more, not {self.pool!r}.")
         _check_choice("method", self.method, Method)
         self._check_binning()
+        if self.markers is not None:
+            _check_choice("markers", self.markers, Markers)
         if self.kind is not None:
             _check_choice("kind", self.kind, Kind)
         if self.kind == "number" and replace(self, kind=None, order=()).asks_for_levels:
@@ -114,6 +120,9 @@ class Recipe:
     bins: int | None = None
     gaps: Gaps = "fill"
     numbers: Numbers | None = None  # None becomes "bins" if `bins` is given, and otherwise "keep"
+    markers: Markers = "missing"  # what becomes of such numbers as -99, far outside a column's values
+    counts: str | None = None  # the column that says how many rows each stands for
+    names: Names = "names"  # whether the file's variable labels name the variables
 
     def __post_init__(self) -> None:
         if not isinstance(self.columns, Mapping) or not all(
@@ -125,6 +134,9 @@ class Recipe:
         object.__setattr__(self, "numbers", self.numbers or ("bins" if self.bins else "keep"))
         _check_choice("gaps", self.gaps, Gaps)
         _check_choice("numbers", self.numbers, Numbers)
+        _check_choice("markers", self.markers, Markers)
+        _check_choice("names", self.names, Names)
+        object.__setattr__(self, "counts", None if self.counts is None else str(self.counts))
 
     def choices(self) -> dict[str, Any]:
         """The keywords of `prepare`, other than `columns`, that give this recipe.
@@ -167,6 +179,7 @@ class ColumnReport(NamedTuple):
     binned: bool = False
     cuts: tuple[float, ...] = ()  # of its bins, or of a number's ranges
     kind: Kind = "category"
+    label: str = ""  # the file's description of it
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,7 +189,17 @@ class Origin:
     table: pd.DataFrame = field(repr=False)
     recipe: Recipe
     columns: tuple[ColumnReport, ...] = field(repr=False)
-    suspects: Mapping[str, tuple[float, ...]] = field(default_factory=dict)  # likely missing codes, by source
+    offers: tuple[Offer, ...] = field(default=(), repr=False)
+
+    @property
+    def suspects(self) -> dict[str, tuple[float, ...]]:
+        """By source, the numbers that are kept as data but may stand for a gap."""
+        return {
+            source: choices["missing"][len(self.recipe.column(source).missing) :]
+            for offer in self.offers
+            for source, choices in offer.columns.items()
+            if "missing" in choices
+        }
 
 
 def _several(values: Any) -> Iterable[Any]:

@@ -1,14 +1,14 @@
-"""Which columns are no use as variables. The values alone decide: never a name, nor the order of rows."""
+"""Which columns are no use as variables. The values and the name decide, never the order of the rows."""
 
 import numpy as np
 
 from mmhc_core.data.dataset import GAP
+from mmhc_core.data.headings import Role
 from mmhc_core.data.limits import MAX_LEVELS
 from mmhc_core.data.values import FEW, Values
 
 IDENTIFIER = "an identifier"
-NINES = (77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 7777, 8888, 9997, 9998, 9999, 99999)
-USUAL_CODES = frozenset([*NINES, *(-code for code in (7, 8, 9, *NINES))])  # for "no answer" in surveys
+YEARS = 1800, 2100
 
 
 def plainly_categories(levels: int, rows: int) -> bool:
@@ -16,51 +16,55 @@ def plainly_categories(levels: int, rows: int) -> bool:
     return levels <= FEW // 2 or levels <= min(MAX_LEVELS, rows // 4)
 
 
-def unsuited(values: Values) -> str:
+def unsuited(values: Values, role: Role) -> str:
     """Why a column should be left out before it is even given levels, or "" if it should not."""
     if values.dates:
         return "dates or times"
-    if values.numbers is not None and _numbers_rows(values):
+    if values.numbers is not None and _numbers_rows(values, role):
         return IDENTIFIER
     if values.codes is None or len(values.texts) <= FEW // 2:
         return ""
     filled = values.codes[values.codes >= 0]
     used = np.count_nonzero(np.bincount(filled))
-    if values.numbers is None and (FEW < used > len(filled) / 2 or FEW // 2 < used == len(filled)):
+    most = len(filled) / (4 if role == "identifier" else 2)
+    if values.numbers is None and (FEW < used > most or FEW // 2 < used == len(filled)):
         spaces = sum(text.count(" ") for text in values.texts)
         return "free text" if spaces >= 2 * len(values.texts) else IDENTIFIER
     return f"more than {MAX_LEVELS} levels" if len(values.texts) > MAX_LEVELS else ""
 
 
-def _numbers_rows(values: Values) -> bool:
+def is_code(values: Values, role: Role) -> bool:
+    """Whether whole numbers name things, as those of a site or a postcode do."""
+    return role in ("identifier", "code") and 3 < len(values.distinct) <= MAX_LEVELS and _whole(values)
+
+
+def _whole(values: Values) -> bool:
+    distinct = values.distinct
+    return not values.dates and all(
+        np.isfinite(part).all() and not (part % 1).any() for part in (distinct[:9], distinct)
+    )
+
+
+def _numbers_rows(values: Values, role: Role) -> bool:
     """Whether whole numbers count the rows or the subjects rather than measure them."""
     distinct, rows = values.distinct, len(values.ascending)
-    if len(distinct) <= max(FEW // 2, rows / 20) or not np.isfinite(distinct).all() or (distinct % 1).any():
+    if role == "measure" or values.unit or len(distinct) <= FEW // 2 or not _whole(values):
+        return False
+    if role in ("identifier", "code") and len(distinct) > min(max(FEW, rows / 4), MAX_LEVELS):
+        return True
+    if len(distinct) <= rows / 20 or (not role and YEARS[0] <= distinct[0] <= distinct[-1] <= YEARS[1]):
         return False
     span = distinct[-1] - distinct[0] + 1
-    if len(distinct) == rows and span == rows:
+    if len(distinct) == rows and (span == rows or role):
         return True
     if len(distinct) <= 2 * FEW:
         return False
     if len(distinct) >= 0.98 * rows:  # measurements that lay this close together would repeat
-        return span <= rows * min(5, rows / 20) or (distinct[0] >= 1e8 and distinct[-1] < 10 * distinct[0])
+        return bool(role) or span <= rows * min(5, rows / 20) or 1e8 <= distinct[0] > distinct[-1] / 10
     repeats = np.diff(np.searchsorted(values.ascending, distinct), append=rows)
-    return span == len(distinct) and bool((np.diff(repeats) <= 0).all())  # numbering that starts again
-
-
-def likely_codes(values: Values) -> tuple[float, ...]:
-    """Numbers that surveys use for a missing answer, where they lie apart from the column's other numbers.
-
-    >>> likely_codes(Values(np.array([-99, 18, 40, 99, 999.0])))
-    (-99.0, 999.0)
-    """
-    distinct = values.distinct
-    ends = np.union1d(distinct[:FEW], distinct[-FEW:]).tolist()
-    others = [number for number in ends if number not in USUAL_CODES]
-    if len(others) < 2 or values.dates:
-        return ()
-    far = 3 * max(map(abs, others))
-    return tuple(code for code in ends if code in USUAL_CODES and (abs(code) > far or code < 0 <= others[0]))
+    if role:  # subjects with several rows each
+        return span <= 1.1 * len(distinct) or bool(repeats.min() == repeats.max())
+    return distinct[0] in (0, 1) and span == len(distinct) and bool((np.diff(repeats) <= 0).all())
 
 
 def uninformative(codes: np.ndarray) -> dict[int, str]:

@@ -1,5 +1,6 @@
 """A column of any dtype as numbers and texts, with its gaps found and its spellings unified."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,12 +14,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mmhc_core.data import cells
+from mmhc_core.data.headings import Heading
 from mmhc_core.data.limits import MAX_LEVELS
-from mmhc_core.data.order import natural_order
+from mmhc_core.data.order import is_no_answer, natural_order
 from mmhc_core.data.recipe import Column
 
 FEW = 12  # numbers with at most this many different values are categories
 INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\ufeff"))
+GENOTYPE = re.compile(r"(?:([a-z])/?\1 ?)+", re.IGNORECASE)
+UNNAMED = Heading("")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +35,9 @@ class Values:
     dates: bool = False  # if so, numbers are seconds since 1970
     respelled: tuple[str, ...] = ()  # texts that stand for several spellings
     ordered: bool | None = None  # whether the texts are in order, if their dtype says so
+    cased: bool = False  # whether spellings were kept apart that differ only in case
+    unit: str = ""  # what followed each number
+    absent: tuple[str, ...] = ()  # values to be read as missing that do not occur
 
     @cached_property
     def ascending(self) -> np.ndarray:
@@ -46,12 +53,16 @@ class Values:
         return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
-def values_of(array: Any, column: Column) -> Values:
+def values_of(array: Any, column: Column, heading: Heading = UNNAMED) -> Values:
     """Read a pandas or numpy array."""
-    if isinstance(array, pd.Categorical):
+    if isinstance(array, pd.Categorical) and heading.text:
+        array = array if tally(array.codes, len(array.categories)).all() else array.remove_unused_categories()
+        values = _from_texts(pa.array(levels_of(array), pa.string()), array.codes, column)
+    elif isinstance(array, pd.Categorical):
         values = Values(texts=levels_of(array), codes=array.codes, ordered=bool(array.ordered))
         if column.needs_numbers:
-            parsed = _from_texts(pa.array(values.texts, pa.string()), array.codes, column)
+            coded = [text if is_no_answer(text) else heading.codes.get(text, text) for text in values.texts]
+            parsed = _from_texts(pa.array(map(cells.written, coded), pa.string()), array.codes, column)
             values = values if parsed.numbers is None else parsed
     elif array.dtype.kind in "iuf":
         numbers = pd.Series(array, copy=False).to_numpy(np.float64, na_value=np.nan)
@@ -70,7 +81,7 @@ def values_of(array: Any, column: Column) -> Values:
     else:
         codes, uniques = factorize(array)
         values = _from_texts(uniques, codes, column)
-    return _without(values, column.missing) if column.missing else values
+    return without(values, column.missing, heading) if column.missing else values
 
 
 def levels_of(array: pd.Categorical) -> tuple[str, ...]:
@@ -127,14 +138,21 @@ def _from_texts(uniques: pa.Array, codes: np.ndarray, column: Column) -> Values:
         return _unified(Values(None, tuple(texts), codes), column.keep_case)
     trimmed = pc.utf8_trim_whitespace(uniques)
     numbers, gaps = cells.to_numbers(trimmed), cells.is_gap(trimmed)
+    unit = ""
+    if column.needs_numbers or (np.isnan(numbers) & ~gaps).sum() > FEW:
+        numbers, unit = cells.with_unit(trimmed, numbers)
     numeric = ~np.isnan(numbers)
     others = ~numeric & ~gaps
-    if numeric.any() and (column.needs_numbers or not others.any() or mostly_numbers(numeric, others)):
+    measured = (not others.any() or mostly_numbers(numeric, others)) and not cells.are_codes(trimmed)
+    if numeric.any() and (column.needs_numbers or measured):
         by_row = np.append(numbers, np.nan).take(codes)
         if not others.any():
-            return Values(by_row)
+            return Values(by_row, unit=unit)
         codes = np.append(np.where(others, others.cumsum() - 1, -1), -1).take(codes)
-        return _unified(Values(by_row, tuple(trimmed.filter(others).to_pylist()), codes), column.keep_case)
+        texts = trimmed.filter(others).to_pylist()
+        return _unified(Values(by_row, tuple(texts), codes, unit=unit), column.keep_case)
+    if numeric.any() and not others.any():  # codes, among which NA is a gap as it is among numbers
+        uniques = pc.if_else(gaps, "", uniques)
     filled = trimmed.filter(~gaps)
     sample = filled.take(pc.bottom_k_unstable(filled, 200)) if len(filled) > 200 else filled
     found = [bool(cells.DATE.fullmatch(text)) for text in sample.to_pylist()]
@@ -162,10 +180,13 @@ def _unified(values: Values, keep_case: bool) -> Values:
     """Give texts that differ only in case or spaces their commonest spelling, and sort them."""
     assert values.codes is not None
     tidy = [_tidy(text) for text in values.texts]
+    cased = not keep_case and _are_genotypes(tidy)
     groups = defaultdict(list)
     for number, text in enumerate(tidy):
         if text.casefold() not in cells.BLANKS:
-            groups[text if keep_case else unicodedata.normalize("NFKC", text).casefold()].append(number)
+            groups[text if keep_case or cased else unicodedata.normalize("NFKC", text).casefold()].append(
+                number
+            )
     several = [group for group in groups.values() if len(group) > 1]
     rows = tally(values.codes, len(tidy)) if several else np.zeros(len(tidy))
     names: list[str | None] = [None] * len(tidy)
@@ -175,17 +196,41 @@ def _unified(values: Values, keep_case: bool) -> Values:
             names[number] = name
     texts = natural_order([name for name in set(names) if name is not None])
     respelled = tuple(sorted(str(names[group[0]]) for group in several))
-    return replace(values, texts=tuple(texts), codes=regroup(values.codes, names, texts), respelled=respelled)
+    return replace(
+        values,
+        texts=tuple(texts),
+        codes=regroup(values.codes, names, texts),
+        respelled=respelled,
+        cased=cased,
+    )
 
 
-def _without(values: Values, missing: tuple[str | float, ...]) -> Values:
-    texts = [_tidy(cells.written(code)) for code in missing]
+def _are_genotypes(texts: list[str]) -> bool:
+    """Whether the texts are pairs of alleles, such as AA, Aa and aa, some of which differ only in case."""
+    pairs = {text for text in texts if GENOTYPE.fullmatch(text)}
+    mixed = any(text not in (text.lower(), text.upper()) for text in pairs)
+    return mixed and len(set(map(str.lower, pairs))) < len(pairs) > len(set(texts)) / 2
+
+
+def without(values: Values, missing: Sequence[str | float], heading: Heading = UNNAMED) -> Values:
+    """The values with gaps for those in `missing`. A labelled value may be given by its label or its code."""
+    wanted = [_tidy(cells.written(code)) for code in missing]
+    numbers, absent = cells.to_numbers(pa.array(wanted, pa.string())), []
+    lost: set[str] = set()
+    for text, number in zip(wanted, numbers, strict=True):
+        found = (
+            {text}
+            if text in values.texts
+            else {each for each in values.texts if each.casefold() == text.casefold()}
+        )
+        found |= {each for each in values.texts if heading.codes.get(each) == number}
+        if not found and number not in values.distinct and text.casefold() not in cells.GAP_TEXTS:
+            absent.append(text)
+        lost |= found
     if values.numbers is not None:
-        lost = np.isin(values.numbers, cells.to_numbers(pa.array(texts)))
-        values = replace(values, numbers=np.where(lost, np.nan, values.numbers))
+        values = replace(values, numbers=np.where(np.isin(values.numbers, numbers), np.nan, values.numbers))
     if values.codes is not None:
-        folded = {text.casefold() for text in texts if text not in values.texts}
-        names = [None if text in texts or text.casefold() in folded else text for text in values.texts]
+        names = [None if text in lost else text for text in values.texts]
         kept = [name for name in names if name is not None]
         values = replace(values, texts=tuple(kept), codes=regroup(values.codes, names, kept))
-    return values
+    return replace(values, absent=(*values.absent, *absent))

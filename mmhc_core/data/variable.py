@@ -1,29 +1,23 @@
-"""From one column and the choices about it to a variable: its kind, levels, codes and values."""
+"""From one column and the choices about it to the levels of a category or an ordered answer."""
 
-import re
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from mmhc_core import words
 from mmhc_core.data import bins
 from mmhc_core.data.dataset import Kind
 from mmhc_core.data.limits import check_levels
+from mmhc_core.data.offers import Doubt
 from mmhc_core.data.order import is_no_answer, on_scale
-from mmhc_core.data.recipe import AUTOMATIC, Column, Recipe
-from mmhc_core.data.screening import likely_codes, plainly_categories, unsuited
-from mmhc_core.data.values import FEW, Values, levels_of, regroup, tally, values_of
+from mmhc_core.data.recipe import Column, Recipe
+from mmhc_core.data.values import FEW, Values, regroup, tally
 from mmhc_core.errors import InputError
 
 POOLED = "Other"
 MISSING = "(missing)"
-BY_CHOICE = "by choice"
 SCALE_POINTS = 4  # with fewer, a table costs hardly more than a slope
 DECLARED_POINTS = 3  # the same for an ordered pandas categorical
-STRAY_SHARE = 0.05  # text in more of a measurement's rows than this says something
-YEAR = 31_556_952  # seconds
-_BOUND = re.compile(r"(?:[<>]=?|[≤≥]) ?(-?\d*\.?\d+)|(\d*\.?\d+) ?\+")
 
 
 class Variable(NamedTuple):
@@ -32,124 +26,25 @@ class Variable(NamedTuple):
     reason: str = ""  # why the column is left out
     cuts: tuple[float, ...] | None = None  # None unless it has bins or ranges
     notes: tuple[str, ...] = ()
-    suspects: tuple[float, ...] = ()  # numbers that look like codes for a missing value
+    doubts: tuple[Doubt, ...] = ()
+    absent: tuple[str, ...] = ()  # values to be read as missing that do not occur
     kind: Kind = "category"
     values: np.ndarray | None = None
     points: int = 0  # the leading levels that lie on a scale
 
 
-def make_variable(source: str, array: Any, recipe: Recipe, fit_rows: np.ndarray | None = None) -> Variable:
-    """Prepare one column. Cut points are fitted on `fit_rows`, or else on all rows."""
-    column, categorical = recipe.column(source), isinstance(array, pd.Categorical)
-    if column is AUTOMATIC and categorical and not array.ordered and recipe.gaps != "level":
-        levels = levels_of(array)
-        if plainly_categories(len(levels), len(array)):
-            return Variable(levels, array.codes)
-    if column.include is not None and not column.include:
-        return Variable(reason=BY_CHOICE)
-    values = values_of(array, column)
-    wanted = column.include or column.kind or column.pool or column.merge or column.asks_for_bins
-    if not wanted and (why := unsuited(values)):
-        return Variable(reason=why)
-    name = column.rename or source
-    if column.kind == "number" or _is_number(values, column, recipe):
-        variable = number_variable(name, values, column, recipe.bins, fit_rows)
-    else:
-        variable = _with_levels(name, values, column, recipe, fit_rows)
-    return variable._replace(codes=variable.codes.astype(np.uint8), suspects=likely_codes(values))
-
-
-def is_measured(values: Values) -> bool:
-    """Whether there are many different numbers, or a few fractions that hardly repeat."""
-    distinct = values.distinct[np.isfinite(values.distinct)] if len(values.distinct) <= FEW else ()
-    return _has_many(values) or (2 < len(distinct) > len(values.ascending) / 2 and any(np.mod(distinct, 1)))
-
-
-def _has_many(values: Values) -> bool:
+def has_many(values: Values) -> bool:
     distinct = len(values.distinct)
     return distinct > FEW or FEW // 2 < distinct > len(values.ascending) / 2
 
 
-def _is_number(values: Values, column: Column, recipe: Recipe) -> bool:
-    """Whether a column stays a number: it is measured, and nothing about it calls for levels."""
-    if recipe.numbers == "bins" or column.kind or column.asks_for_levels or column.asks_for_bins:
-        return False
-    if values.numbers is None or values.dates or not is_measured(values):
-        return False
-    telling = [not (is_no_answer(text) or _BOUND.fullmatch(text)) for text in values.texts]
-    if values.codes is not None and tally(values.codes, len(telling)) @ telling > STRAY_SHARE * len(
-        values.numbers
-    ):
-        return False
-    return recipe.gaps != "level" or len(values.ascending) == len(values.numbers)
-
-
-def number_variable(
-    name: str,
-    values: Values,
-    column: Column = AUTOMATIC,
-    ranges: int | None = None,
-    fit_rows: np.ndarray | None = None,
-) -> Variable:
-    """A number, whose levels are ranges."""
-    values, notes = _scored(name, values, column) if values.numbers is None else _finite(name, values)
-    assert values.numbers is not None
-    fitted = values if fit_rows is None else Values(values.numbers[fit_rows])
-    cuts = _cuts(fitted, column, ranges, dates=False)
-    if not column.cuts and column.method == "quantile":
-        cuts = bins.rounded_cuts(fitted.ascending, cuts)
-    levels, codes = tuple(_labels(name, cuts, column, dates=False)), bins.assign(values.numbers, cuts)
-    check_levels(name, len(levels))
-    return Variable(levels, codes, cuts=cuts, notes=notes, kind="number", values=values.numbers)
-
-
-def _scored(name: str, values: Values, column: Column) -> tuple[Values, tuple[str, ...]]:
-    """A scale of words as 1, 2, 3 and so on."""
-    scale = _scale(name, Variable(values.texts, points=_points(values)), column)
-    if not scale:
-        raise InputError(
-            f"{name!r} holds no numbers, and no scale to count along. Put its levels in order first."
-        )
-    scores = [scale.index(text) + 1.0 if text in scale else np.nan for text in values.texts]
-    outside = words.listing(text for text in values.texts if text not in scale)
-    note = f"{name}: scored from 1 for {scale[0]} to {len(scale)} for {scale[-1]}"
-    return Values(np.array([*scores, np.nan])[values.codes]), (
-        note + (f", with gaps for {outside}." if outside else "."),
-    )
-
-
-def _finite(name: str, values: Values) -> tuple[Values, tuple[str, ...]]:
-    """The numbers alone. An infinity, or a bound such as <5, keeps its place in the order."""
-    numbers, notes = values.numbers, []
-    assert numbers is not None
-    if values.dates:
-        values = Values(1970 + numbers / YEAR)
-        notes.append(f"{name}: the dates are counted in years.")
-    elif values.texts:
-        bounds = {
-            text: float(found[1] or found[2]) for text in values.texts if (found := _BOUND.fullmatch(text))
-        }
-        if bounds:
-            notes.append(f"{name}: read {words.listing(bounds)} as the bound itself.")
-        if strays := [text for text in values.texts if text not in bounds]:
-            notes.append(f"{name}: read the text among its numbers as missing: {words.listing(strays)}.")
-        by_code = np.array([*(bounds.get(text, np.nan) for text in values.texts), np.nan])
-        values = Values(np.fmax(numbers, by_code[values.codes]))
-    if np.isinf(values.distinct[:1]).any() or np.isinf(values.distinct[-1:]).any():
-        finite = values.distinct[np.isfinite(values.distinct)]
-        ends = finite[[0, -1]] if len(finite) else (np.nan, np.nan)
-        values = Values(np.clip(np.asarray(values.numbers), *ends))
-        notes.append(f"{name}: read each infinity as the nearest of its finite values.")
-    return values, tuple(notes)
-
-
-def _with_levels(
+def levelled_variable(
     name: str, values: Values, column: Column, recipe: Recipe, fit_rows: np.ndarray | None
 ) -> Variable:
     """A category or an ordered answer."""
     variable = plain_variable(name, values, column, recipe.bins, fit_rows)
     variable = _pooled(name, _merged(name, variable, column), column)
-    scale = _scale(name, variable, column)
+    scale = scale_of(name, variable, column)
     binned = recipe.numbers == "bins" or column.asks_for_bins or (variable.cuts and column.asks_for_levels)
     least = DECLARED_POINTS if values.ordered or variable.cuts else SCALE_POINTS
     automatic = len(scale) >= least and not (binned or column.categories)
@@ -169,14 +64,14 @@ def _with_levels(
     return variable
 
 
-def _points(values: Values) -> int:
+def scale_points(values: Values) -> int:
     """How many of a column's texts lie on a scale."""
     if values.ordered is None:
         return len(on_scale(values.texts))
     return sum(not is_no_answer(text) for text in values.texts) if values.ordered else 0
 
 
-def _scale(name: str, variable: Variable, column: Column) -> list[str]:
+def scale_of(name: str, variable: Variable, column: Column) -> list[str]:
     """The levels that lie on the variable's scale, lowest first."""
     for level in column.order:
         if level not in variable.levels and not (
@@ -202,13 +97,13 @@ def plain_variable(
             raise InputError(
                 f"{name!r} does not hold numbers, so it cannot be binned. Merge its levels instead."
             )
-        return Variable(values.texts, values.codes, notes=tuple(notes), points=_points(values))
+        return Variable(values.texts, values.codes, notes=tuple(notes), points=scale_points(values))
     cuts = None
     each_a_level = column.categories or column.kind == "category"
-    if column.asks_for_bins or (not each_a_level and _has_many(values)):
+    if column.asks_for_bins or (not each_a_level and has_many(values)):
         fitted = values if fit_rows is None else Values(values.numbers[fit_rows])
-        cuts = _cuts(fitted, column, table_bins, values.dates)
-        levels, codes = _labels(name, cuts, column, values.dates), bins.assign(values.numbers, cuts)
+        cuts = fitted_cuts(fitted, column, table_bins, values.dates)
+        levels, codes = labels_of_bins(name, cuts, column, values.dates), bins.assign(values.numbers, cuts)
     else:
         levels = [bins.number_label(number, values.dates) for number in values.distinct]
         codes = bins.assign(values.numbers, values.distinct[1:].tolist())
@@ -221,7 +116,7 @@ def plain_variable(
     return Variable((*levels, *values.texts), codes, cuts=cuts, notes=tuple(notes), points=len(levels))
 
 
-def _cuts(values: Values, column: Column, table_bins: int | None, dates: bool) -> tuple[float, ...]:
+def fitted_cuts(values: Values, column: Column, table_bins: int | None, dates: bool) -> tuple[float, ...]:
     if column.cuts:
         return column.cuts
     assert values.numbers is not None
@@ -232,7 +127,7 @@ def _cuts(values: Values, column: Column, table_bins: int | None, dates: bool) -
     return cuts
 
 
-def _labels(name: str, cuts: tuple[float, ...], column: Column, dates: bool) -> list[str]:
+def labels_of_bins(name: str, cuts: tuple[float, ...], column: Column, dates: bool) -> list[str]:
     if column.labels and len(column.labels) != len(cuts) + 1:
         made, given = words.count(len(cuts) + 1, "bin"), words.count(len(column.labels), "label")
         raise InputError(f"{name!r} has {made} but {given}. Give one label for each bin.")

@@ -3,11 +3,20 @@
 Each arc has the attribute `compelled`, which is false where an equivalent graph has it the other way round.
 """
 
+import html
+import re
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element, SubElement
 
-from mmhc_core.files.formats.xml_text import printable, xml_document
+from mmhc_core.errors import InputError, blaming_input
+from mmhc_core.files.formats.edge_lists import Reference, reference_of
+from mmhc_core.files.formats.xml_text import parse_xml, printable, xml_document
 from mmhc_core.graph.dag import Arc
+
+DOT = re.compile(
+    r"(?:\s|//.*\n|#.*\n|/\*(?s:.*?)\*/)*+(?:strict\s+)?(?:di)?graph\b[^{\n]*\s*\{", re.IGNORECASE
+)
+_DIRECTIONS = {"forward": "->", "back": "<-", "none": "--", "both": "--"}
 
 
 def write_dot(names: Iterable[str], arcs: Iterable[Arc], reversible: Iterable[Arc] = ()) -> str:
@@ -47,6 +56,67 @@ def write_graphml(names: Iterable[str], arcs: Iterable[Arc], reversible: Iterabl
             "false" if (parent, child) in undetermined else "true"
         )
     return xml_document(root)
+
+
+def read_dot(text: str) -> Reference:
+    """The graph of a DOT file. Nodes go by their labels, if those differ.
+
+    >>> read_dot('digraph { 0 [label="A"]; 0 -> B; B -> C [dir=none] }')
+    Reference(names=('A', 'B', 'C'), arcs=(('A', 'B'),), undirected=(('B', 'C'),))
+    """
+    import pygraphviz
+
+    with blaming_input("The DOT text has a fault"):
+        graph = pygraphviz.AGraph(string=text, strict=False)
+    labels = {str(node): _unescaped(node.attr.get("label") or "", node) for node in graph.nodes()}
+    usual = "forward" if graph.is_directed() else "none"
+    edges = [
+        (str(edge[0]), _DIRECTIONS.get(edge.attr.get("dir") or usual, "->"), str(edge[1]))
+        for edge in graph.edges()
+        if "invis" not in (edge.attr.get("style") or "")
+    ]
+    return _labelled(labels, edges)
+
+
+def _unescaped(label: str, node: str) -> str:
+    plain = re.sub(r"\\(.)", lambda found: {"n": "\n", "N": node}.get(found[1], found[1]), label)
+    return node if label[:1] in ("<", "{") and not node.startswith(label[0]) else html.unescape(plain)
+
+
+def read_graphml(text: str) -> Reference:
+    """The graph of a GraphML file. Nodes go by their labels or names, if those differ.
+
+    >>> read_graphml(write_graphml(["A", "B"], [("A", "B")])).arcs
+    (('A', 'B'),)
+    """
+    root = parse_xml(text)
+    if (graph := root.find("{*}graph")) is None:
+        raise InputError("The GraphML holds no graph. Export it again.")
+    keys = {
+        key.get("id")
+        for key in root.iterfind("{*}key")
+        if key.get("attr.name", "").lower() in ("label", "name")
+    }
+    labels = {}
+    for node in graph.iterfind(".//{*}node"):
+        given = [data.text for data in node.iterfind("{*}data") if data.get("key") in keys]
+        labels[node.get("id", "")] = next(filter(None, given), node.findtext(".//{*}NodeLabel", "").strip())
+    usual = str(graph.get("edgedefault") != "undirected").lower()
+    edges = [
+        (
+            edge.get("source", ""),
+            "->" if edge.get("directed", usual) == "true" else "--",
+            edge.get("target", ""),
+        )
+        for edge in graph.iterfind(".//{*}edge")
+    ]
+    return _labelled(labels, edges)
+
+
+def _labelled(labels: dict[str, str], edges: list[tuple[str, str, str]]) -> Reference:
+    names = {node: label or node for node, label in labels.items()}
+    names = names if len(set(names.values())) == len(names) else {node: node for node in names}
+    return reference_of(names.values(), [(names.get(a, a), arrow, names.get(b, b)) for a, arrow, b in edges])
 
 
 def _ids(names: Iterable[str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from mmhc_core.analysis.bootstrap import OPTIONS
-from mmhc_core.data.reading import DETECT, ReadOptions
+from mmhc_core.data.read import DETECT, ReadOptions
 from mmhc_core.data.recipe import Recipe
 from mmhc_core.files.project import Project
 

@@ -1,19 +1,31 @@
-"""Graphs without probabilities: tables of arcs, lines such as `A -> B`, and Tetrad's text format."""
+"""Graphs without probabilities: tables of arcs, adjacency matrices, lines of arrows, and Tetrad's text."""
 
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from mmhc_core.errors import InputError, blaming_input
 from mmhc_core.files.sheets import unprotected
 from mmhc_core.graph.dag import Arc, as_arcs, link
 
-HEADERS = (("from", "to"), ("source", "target"), ("parent", "child"), ("cause", "effect"))
+HEADERS = (
+    ("from", "to"),
+    ("source", "target"),
+    ("parent", "child"),
+    ("cause", "effect"),
+    ("tail", "head"),
+    ("src", "dst"),
+)
 FORWARD, BACKWARD = ("-->", "->", "→", "o->"), ("<--", "<-", "←", "<-o")
 _SPACED_ARROW = re.compile(r"\s(-->|->|→|o->|<--|<-|←|<-o|---|--|<->|o-o)\s")
 _TIGHT_ARROW = re.compile(r"(<->|-->|->|→|<--|<-|←)")
+_GENERIC = re.compile(
+    r"(v|x|var|variable|node|vertex|col|column|name)?[ ._]?([01])\t(?(1)\1)[ ._]?[12]|start\tend",
+    re.IGNORECASE,
+)
 _FORMS = "Give one arc a line, as A,B or A -> B, or name two columns from and to."
 
 Edge = tuple[str, str, str]  # a name, an arrow, a name
@@ -28,20 +40,24 @@ class Reference:
     undirected: tuple[Arc, ...] = ()
 
 
-def read_edge_list(text: str) -> Reference:
-    r"""The graph in any of the three forms. A pair that is listed both ways is undirected.
+def read_edge_list(text: str, known: Collection[str] = ()) -> Reference:
+    r"""The graph in any of these forms. A pair that is listed both ways is undirected.
+
+    The `known` names of variables help to tell a header from a first arc.
 
     >>> read_edge_list("A -> B\nB --- C")
     Reference(names=('A', 'B', 'C'), arcs=(('A', 'B'),), undirected=(('B', 'C'),))
     """
     if text.lstrip().startswith("Graph Nodes:"):
         return _read_tetrad(text)
+    if (matrix := _read_matrix(text)) is not None:
+        return matrix
     if (edges := _under_header(text)) is not None:
-        return _reference((), edges)
+        return reference_of((), edges)
     lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("# ")]
     if lines and (_SPACED_ARROW.search(lines[0]) or all(map(_TIGHT_ARROW.search, lines))):
-        return _reference((), [edge for line in lines for edge in _chain(line.removesuffix(";"))])
-    return _reference((), _without_header(text))
+        return reference_of((), [edge for line in lines for edge in _chain(line.removesuffix(";"))])
+    return reference_of((), _two_columns(text, known))
 
 
 def _read_tetrad(text: str) -> Reference:
@@ -52,7 +68,7 @@ def _read_tetrad(text: str) -> Reference:
     for line in re.findall(r"^[ \t]*\d+\.[ \t]+(.*)", rest, re.MULTILINE):
         a, arrow, b = _chain(line)[0]
         edges.append((a, arrow, b if b in known else b.partition(" ")[0]))
-    return _reference(names, edges)
+    return reference_of(names, edges)
 
 
 def _chain(line: str) -> list[Edge]:
@@ -65,6 +81,7 @@ def _chain(line: str) -> list[Edge]:
 
 def _rows(text: str, separator: str) -> list[list[str]]:
     with blaming_input("The list of arcs is not valid CSV"):
+        text = re.sub(r"(?m) +(?=\r?$)", "", text) if separator == " " else text
         rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
         return [[unprotected(cell.strip(" ")) for cell in row] for row in rows if "".join(row).strip()]
 
@@ -75,20 +92,88 @@ def _under_header(text: str) -> list[Edge] | None:
         header = next(iter(_rows(first, separator)), [])
         for start, end in HEADERS:
             if start in header and end in header and not _SPACED_ARROW.search(first):
-                padded = (row + [""] * len(header) for row in _rows(text, separator)[1:])
+                padded = (row + [""] * len(header) for row in _aligned(_rows(text, separator))[1:])
                 return [(row[header.index(start)], "->", row[header.index(end)]) for row in padded]
     return None
 
 
-def _without_header(text: str) -> list[Edge]:
+def _aligned(rows: list[list[str]]) -> list[list[str]]:
+    """The rows without R's row names, which have no name of their own."""
+    shifted = len(rows) > 1 and all(len(row) == len(rows[0]) + 1 and row[-1] for row in rows[1:])
+    return [rows[0], *(row[1:] for row in rows[1:])] if shifted else rows
+
+
+def _two_columns(text: str, known: Collection[str]) -> list[Edge]:
     for separator in "\t,; ":
-        rows = _rows(text.strip(), separator)
-        if rows and all(len(row) == 2 for row in rows):
-            return [(parent, "->", child) for parent, child in rows]
+        rows = _rows(text.strip("\r\n "), separator)
+        numbered = bool(rows) and len(rows[0]) == 3 and not rows[0][0]
+        pairs = [row[1:] for row in rows] if numbered else _aligned(rows)
+        if pairs and all(len(row) == 2 for row in pairs):
+            headed = pairs is not rows or _is_header(pairs, known)
+            return [(parent, "->", child) for parent, child in pairs[headed:]]
     raise InputError(f"This is not a list of arcs. {_FORMS}")
 
 
-def _reference(names: Iterable[str], edges: list[Edge]) -> Reference:
+def _is_header(rows: list[list[str]], known: Collection[str]) -> bool:
+    """Whether the first row names columns, as V1 and V2 do, and not variables."""
+    first, later = rows[0], {name for row in rows[1:] for name in row}
+    if not later or later.intersection(first):
+        return False
+    folded = {name.casefold() for name in known}
+    if any(name.casefold() in folded for name in later):
+        return not any(name.casefold() in folded for name in first)
+    stem = first[0].rstrip("01")
+    return bool(_GENERIC.fullmatch("\t".join(first))) and not any(
+        name.rstrip("0123456789") == stem for name in later
+    )
+
+
+def _read_matrix(text: str) -> Reference | None:
+    """A square table under names, in which a cell that is not 0 is an arc from its row to its column."""
+    for separator in ",\t; ":
+        header, *body = _rows(text, separator) or [[]]
+        size, names = len(body), header[-len(body) :]
+        if (
+            size < 2
+            or len(header) not in (size, size + 1)
+            or {len(row) for row in body} not in ({size}, {size + 1})
+        ):
+            continue
+        sources = (
+            [row[0] for row in body]
+            if len(body[0]) > size and {row[0] for row in body} == set(names)
+            else names
+        )
+        weights = [[_weight(cell) for cell in row[-size:]] for row in body]
+        cells = {
+            (a, b): w
+            for a, row in zip(sources, weights, strict=True)
+            for b, w in zip(names, row, strict=True)
+        }
+        if None in cells.values() or len(set(names)) < size or any(cells[name, name] for name in names):
+            continue
+        if all(
+            weight in (0, 1, -1) and bool(weight) == bool(cells[b, a]) for (a, b), weight in cells.items()
+        ):
+            # causal-learn marks both ends of an edge: -1 at a tail, and 1 at a head
+            cells = {
+                (a, b): weight and not (weight == 1 and cells[b, a] == -1) for (a, b), weight in cells.items()
+            }
+        return reference_of(names, [(a, "->", b) for (a, b), weight in cells.items() if weight])
+    return None
+
+
+def _weight(cell: str) -> float | None:
+    with suppress(ValueError):
+        return float(
+            {"": "0", "na": "0", ".": "0", "false": "0", "true": "1"}.get(
+                cell.lower(), cell.replace(",", ".")
+            )
+        )
+    return None
+
+
+def reference_of(names: Iterable[str], edges: list[Edge]) -> Reference:
     pairs = set()
     for a, arrow, b in edges:
         if not a or not b:

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from mmhc_core.errors import InputError
 from mmhc_core.files.formats.declarations import Declarations
 from mmhc_core.model.network import Network
@@ -35,7 +37,14 @@ def read_net(text: str) -> Network:
     for family, data in potentials:
         name, _, parents = family.partition("|")
         declared.add_flat_table(name.strip(), parents.split(), re.sub("[()]", " ", data))
+        _scale(declared.tables[name.strip()])
     return declared.network()
+
+
+def _scale(table: np.ndarray) -> None:
+    """Hugin lets a row hold weights, such as counts, and divides them by their sum."""
+    sums = table.sum(axis=-1, keepdims=True)
+    np.divide(table, sums, out=table, where=(sums > 0) & np.isfinite(sums) & (table >= 0).all())
 
 
 def _attribute(body: str, wanted: str) -> str:

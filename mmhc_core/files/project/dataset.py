@@ -9,7 +9,7 @@ import numpy as np
 from mmhc_core.data import limits
 from mmhc_core.data.bins import assign
 from mmhc_core.data.dataset import GAP, Dataset, Kind
-from mmhc_core.data.prepare import suspects_of
+from mmhc_core.data.prepare import with_offers
 from mmhc_core.data.recipe import ColumnReport, Origin, Recipe
 from mmhc_core.files.project.archive import Json, Reader, Writer, expect, finite, texts, typed
 from mmhc_core.files.project.table import pack_cell, pack_table, unpack_cell, unpack_table
@@ -31,12 +31,16 @@ def unpack_tables(saved: Json, reader: Reader) -> tuple[Dataset, Dataset]:
 
 
 def tables_from_version_1(saved: Json) -> Json:
-    """Every variable was a category, and stays one when the recipe is edited."""
+    """Every variable was a category and every number was data. They stay so when the recipe is edited."""
     size, origin = len(saved["data"]["names"]), saved["origin"]
     plain = {"kinds": ["category"] * size, "values": [None] * size, "cuts": [[]] * size, "points": [0] * size}
     if origin is not None:
-        columns = [each | {"kind": "category"} for each in origin["columns"]]
-        origin = origin | {"recipe": origin["recipe"] | {"numbers": "bins"}, "columns": columns}
+        columns = [each | {"kind": "category", "label": ""} for each in origin["columns"]]
+        origin = origin | {
+            "recipe": origin["recipe"] | {"numbers": "bins", "markers": "keep"},
+            "columns": columns,
+        }
+        origin["table"] = origin["table"] | {"headings": []}
     filled = saved["filled"] and {"codes": saved["filled"], "values": [None] * size}
     return {"data": saved["data"] | plain, "filled": filled, "origin": origin}
 
@@ -74,7 +78,7 @@ def _unpack_data(saved: Json, reader: Reader, origin: Origin | None) -> Dataset:
     if origin:
         included = tuple(report.name for report in origin.columns if report.included)
         expect(
-            included == names and len(origin.table) >= rows,
+            included == names and (len(origin.table) >= rows or origin.recipe.counts is not None),
             "the original table does not fit the prepared one",
         )
 
@@ -159,6 +163,7 @@ def _unpack_origin(saved: Json, reader: Reader) -> Origin:
             typed(each["binned"], bool),
             tuple(typed(unpack_cell(cut), float, int, np.float64) for cut in each["cuts"]),
             _kind(each["kind"]),
+            typed(each["label"], str),
         )
         for each in saved["columns"]
     )
@@ -166,5 +171,4 @@ def _unpack_origin(saved: Json, reader: Reader) -> Origin:
     expect(
         sources == list(map(str, table.columns.tolist())), "the original table does not fit the prepared one"
     )
-    origin = Origin(table, Recipe.from_json(saved["recipe"]), reports)
-    return replace(origin, suspects=suspects_of(origin))
+    return with_offers(Origin(table, Recipe.from_json(saved["recipe"]), reports))

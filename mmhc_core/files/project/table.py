@@ -18,8 +18,9 @@ import pandas as pd
 from pandas.api.extensions import ExtensionDtype
 
 from mmhc_core.data.cells import written
+from mmhc_core.data.headings import Heading, attach, headings_of
 from mmhc_core.data.limits import check_shape
-from mmhc_core.files.project.archive import Reader, Writer, expect, texts, typed
+from mmhc_core.files.project.archive import Reader, Writer, expect, finite, texts, typed
 
 
 class _Kind(NamedTuple):
@@ -90,6 +91,7 @@ def pack_table(frame: pd.DataFrame, writer: Writer) -> dict[str, Any]:
         "labels": _pack_index(frame.columns, writer),
         "columns": [_pack_column(column, writer) for _, column in frame.items()],
         "notes": [str(note) for note in frame.attrs.get("notes") or ()],
+        "headings": [[label, dict(codes), text] for _, label, codes, text in headings_of(frame).values()],
     }
 
 
@@ -101,6 +103,19 @@ def unpack_table(saved: dict[str, Any], reader: Reader) -> pd.DataFrame:
     frame.columns = _unpack_index(saved["labels"], reader, len(columns))
     if notes := texts(saved["notes"]):
         frame.attrs["notes"] = notes
+    described = zip(map(str, frame.columns.tolist()), saved["headings"], strict=False)
+    attach(
+        frame,
+        (
+            Heading(
+                name,
+                typed(label, str),
+                {level: finite(code) for level, code in codes.items()},
+                typed(text, bool),
+            )
+            for name, (label, codes, text) in described
+        ),
+    )
     return frame
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from mmhc_core.data.reading import SEPARATORS, ReadOptions
+from mmhc_core.data.read import SEPARATORS, ReadOptions
 from pages.panels.controls import bound
 from pages.state.inputs import Change
 from pages.state.sources import Source

@@ -10,37 +10,27 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import IO, NamedTuple
 
-import chardet
 import pyarrow as pa
 import pyarrow.csv
 
 from mmhc_core import words
-from mmhc_core.data.grid import columns_from, to_reading
-from mmhc_core.data.layout import HEAD, TAIL, Layout, Row, extent, find_footer, find_layout, footer_notes
+from mmhc_core.data.cells import is_number
 from mmhc_core.data.limits import check_shape
-from mmhc_core.data.reading import SEPARATORS, Reading, ReadOptions
+from mmhc_core.data.offers import Offer, Remark
+from mmhc_core.data.read.grid import columns_from, to_reading
+from mmhc_core.data.read.header import Row
+from mmhc_core.data.read.layout import HEAD, TAIL, Layout, extent, find_footer, find_layout, footer_notes
+from mmhc_core.data.read.reading import SEPARATORS, NoTable, Reading, ReadOptions
+from mmhc_core.data.read.text import encoding_remarks, encodings_of
 from mmhc_core.errors import InputError
 
-# Western text is confused with other Latin code pages unless those are left out.
-ENCODINGS = (
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "cp1252",
-    "cp1251",
-    "cp932",
-    "gb18030",
-    "cp949",
-)
 HEAD_BYTES = 1_000_000
 TAIL_BYTES = 200_000
+_HINT = re.compile(rb'"?sep=([^\r\n])"?[,;\t ]*(\r\n?|\n)', re.IGNORECASE)
 
 
 class Record(NamedTuple):
@@ -52,20 +42,28 @@ class Record(NamedTuple):
 
 
 def read_delimited(file: IO[bytes], options: ReadOptions) -> Reading:
-    return to_reading(*_parse(file.read(), options))  # the bytes are freed before the columns get types
-
-
-def _parse(
-    content: bytes, options: ReadOptions
-) -> tuple[list[pa.ChunkedArray], Layout, ReadOptions, list[str]]:
-    encoding = (
-        options.encoding
-        or chardet.detect(content, max_bytes=len(content) or 1, include_encodings=ENCODINGS)["encoding"]
+    content, encoding, remarks = _as_utf8(file.read(), options)
+    hint = _HINT.match(content)
+    separator = options.separator or (
+        hint[1].decode() if hint else _separator(content, options.skip_rows or 0)
     )
-    if encoding is None:
+    used, start = replace(options, sheet=None, encoding=encoding, separator=separator), content[:HEAD_BYTES]
+    try:
+        columns, layout, skipped, notes = _parse(content, separator, options)
+        del content  # the bytes are freed before the columns get types
+        return to_reading(columns, layout, options, replace(used, skip_footer=skipped), [*notes, *remarks])
+    except InputError as error:
+        tried = replace(used, skip_rows=options.skip_rows or 0, skip_footer=options.skip_footer or 0)
+        raise NoTable(str(error), tried, offers=tuple(_other_separators(start, separator))) from error
+
+
+def _as_utf8(content: bytes, options: ReadOptions) -> tuple[bytes, str, list[Remark]]:
+    encodings = [options.encoding] if options.encoding else encodings_of(content)
+    if not encodings:
         raise InputError(
             "The file is not text, nor any other kind of table that can be read. Save it as CSV."
         )
+    encoding, remarks = encodings[0], encoding_remarks(content, encodings)
     if encoding not in ("ascii", "utf-8"):
         content = content.decode(encoding).encode()
     content = content.removeprefix(b"\xef\xbb\xbf")
@@ -75,10 +73,14 @@ def _parse(
         )
     if content.lstrip().startswith(b"Graph Nodes:"):
         raise InputError("The file is a Tetrad graph, not a table. Use it under Compare on the Network page.")
-    hint = re.match(rb'"?sep=([^\r\n])"?[,;\t ]*(\r\n?|\n)', content, re.IGNORECASE)
-    separator = options.separator or (
-        hint[1].decode() if hint else _separator(content, options.skip_rows or 0)
-    )
+    return content, encoding, remarks
+
+
+def _parse(
+    content: bytes, separator: str, options: ReadOptions
+) -> tuple[list[pa.ChunkedArray], Layout, int, list[Remark]]:
+    """The columns, where they start, how many rows under them were skipped, and notes."""
+    hint = _HINT.match(content)
     head = []
     for record in islice(_records(content, separator), HEAD + (options.skip_rows or 0)):
         check_shape(0, extent(record.cells))
@@ -93,16 +95,25 @@ def _parse(
     end = footer[0].start if footer else len(content)
     quoted = content.startswith(b'"', start)
     layout, width = _fit_names(layout, [record.cells for record in body if record.start < end], quoted)
-    notes = footer_notes([record.cells for record in footer])
-    if not encoding.lower().startswith(("ascii", "utf")):
-        notes.append(f"Read the text as {encoding}. If letters look wrong, set the encoding.")
+    notes = footer_notes([record.cells for record in footer], options)
+    if options.separator is None and width > 1 and _is_a_message(rows):
+        raise InputError("It holds a few lines of text, not a table. Choose another file.")
     columns = _regular_body(content, start, end, separator, _storage(sample, width))
     if columns is None:
         records = _records(content, separator, start, end, body[0].line if body else 1)
         columns = columns_from(_checked(records, width, layout, notes), width)
-    skipped = sum(any(record.cells) for record in footer)
-    used = replace(options, sheet=None, encoding=encoding, separator=separator, skip_footer=skipped)
-    return columns, layout, used, notes
+    return columns, layout, sum(any(record.cells) for record in footer), notes
+
+
+def _is_a_message(rows: list[list[str]]) -> bool:
+    """Whether a file is a few lines of words, such as "Sorry, no access", that happen to have separators."""
+    cells = [cell for row in rows for cell in row if cell]
+    lines = sum(map(any, rows))
+    return (
+        1 < lines <= 4
+        and not any(is_number(cell) for row in rows[1:] for cell in row)
+        and len(set(cells)) == len(cells)
+    )
 
 
 def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:
@@ -111,24 +122,42 @@ def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterat
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _separator(content: bytes, skip: int) -> str:
-    """The separator that gives the most lines the same number of fields."""
+def _lines(content: bytes, skip: int = 0) -> list[str]:
     start = io.StringIO(content[:HEAD_BYTES].decode(errors="ignore"), newline="")
     lines = [line for line in islice(start, skip, skip + HEAD) if line.strip()]
-    lines = [line for line in lines if not line.startswith("#")] or lines
+    return [line for line in lines if not line.startswith("#")] or lines
 
-    def agreement(separator: str) -> float:
-        try:
-            widths = Counter(map(len, _split(lines, separator)))
-        except csv.Error:
-            return 0
-        most = max((times for width, times in widths.items() if width > 1), default=0)
-        return most / max(1, widths.total())
 
+def _agreement(lines: list[str], separator: str) -> float:
+    """The share of the lines that have the commonest number of fields, if that is over one."""
+    try:
+        widths = Counter(map(len, _split(lines, separator)))
+    except csv.Error:
+        return 0
+    return max((times for width, times in widths.items() if width > 1), default=0) / max(1, widths.total())
+
+
+def _separator(content: bytes, skip: int) -> str:
+    """The separator that gives the most lines the same number of fields."""
+    agreement = partial(_agreement, _lines(content, skip))
     best = max((separator for separator in SEPARATORS if separator != " "), key=agreement)
     if agreement(best) >= 0.5:
         return best
     return " " if agreement(" ") >= 0.8 else best if agreement(best) >= 0.2 else ","
+
+
+def _other_separators(content: bytes, tried: str) -> Iterator[Offer]:
+    lines = _lines(content)
+    for mark in (
+        sorted(set(re.findall(r'[^\w\s"]|\t', "".join(lines[:1]))) - {tried}) if len(lines) > 1 else ()
+    ):
+        if _agreement(lines, mark) >= 0.95:
+            name = SEPARATORS.get(mark, mark)
+            yield Offer(
+                f"Each line has the same number of “{name}”.",
+                f"Use “{name}” as the separator",
+                {"separator": mark},
+            )
 
 
 def _records(
@@ -184,7 +213,7 @@ def _fit_names(layout: Layout, sample: list[list[str]], starts_quoted: bool) -> 
     usual = Counter(map(len, rows)).most_common(1)[0][0] if rows else 0
     if layout.names is None:
         return layout, max(usual, 1)
-    names, width = list(layout.names), len(layout.names)
+    names, width = list(layout.header.names), len(layout.header.names)
     if len(rows) > 1 and all(len(row) == width + 1 for row in rows):
         if not any(row[-1] for row in rows):
             names.append("")
@@ -192,7 +221,9 @@ def _fit_names(layout: Layout, sample: list[list[str]], starts_quoted: bool) -> 
             names.insert(0, "")
     elif extent(names) <= usual < width:
         names = names[:usual]
-    return layout._replace(names=names), len(names)
+    return layout._replace(
+        names=names if not layout.header.extra else layout.names, header=layout.header._replace(names=names)
+    ), len(names)
 
 
 def _storage(sample: list[list[str]], width: int) -> dict[str, pa.DataType]:
@@ -232,7 +263,7 @@ def _regular_body(
     return table.columns if len(table) == lines or not quoted else None
 
 
-def _checked(records: Iterable[Record], width: int, layout: Layout, notes: list[str]) -> Iterator[Row]:
+def _checked(records: Iterable[Record], width: int, layout: Layout, notes: list[Remark]) -> Iterator[Row]:
     """The rows that are not empty. One with too few or too many fields is an error."""
     long, comments = [], []
     for record in records:

@@ -1,4 +1,4 @@
-"""Giving columns of text their types: which hold numbers, with what decimal mark, and what NA means."""
+"""Giving columns of text their types: which hold numbers, and with what decimal mark."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -9,42 +9,37 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mmhc_core import words
 from mmhc_core.data import cells
-from mmhc_core.data.reading import ReadOptions
+from mmhc_core.data.limits import MAX_LEVELS
+from mmhc_core.data.offers import Offer, Remark
+from mmhc_core.data.read.answers import are_coded_answers
+from mmhc_core.data.read.marked_gaps import marked_gaps
+from mmhc_core.data.read.reading import ReadOptions
 from mmhc_core.data.values import mostly_numbers
 from mmhc_core.work import by_column
 
 SAMPLE = 1000  # rows looked at to decide whether a column needs parsing
 LARGEST = 1e15  # a float holds every whole number under this
-MARKERS = (
-    "NA",
-    "N/A",
-    "n/a",
-    "NaN",
-    "nan",
-    "NULL",
-    "null",
-    "<NA>",
-    "\\N",
-    ".",
-)  # what programs write for a gap
 
 
 class _Sample(NamedTuple):
     """What the first rows of a column say."""
 
-    words: bool = False  # whether they hold text and no number
+    words: bool = False  # whether they hold text and no number, or codes that only look like numbers
     points: int = 0  # values that are numbers only with a decimal point
     commas: int = 0
     doubtful: str = ""  # a value such as 1,234, which is a different number with each mark
 
 
 def typed_columns(
-    columns: dict[str, pa.ChunkedArray], options: ReadOptions, notes: list[str]
+    columns: dict[str, pa.ChunkedArray], options: ReadOptions, notes: list[Remark]
 ) -> tuple[dict[str, Any], ReadOptions]:
     """Numbers as numpy arrays and the rest as strings, and the options that were used. Empties `columns`."""
     samples = {name: _sample(column) for name, column in columns.items()}
+    point_elsewhere = any(each.points > each.commas for each in samples.values())
+    for name, column in columns.items():
+        if not samples[name].words and _stays_text(name, column, options, point_elsewhere):
+            samples[name] = _Sample(words=True)
     decimal = options.decimal or _decimal(samples, options.separator, notes)
     markers: set[str] = set()
 
@@ -59,7 +54,10 @@ def typed_columns(
     rows = max(map(len, columns.values()), default=0)
     typed = dict(zip(samples, by_column(convert, samples, rows), strict=True))
     texts = {name: column for name, column in typed.items() if not isinstance(column, np.ndarray)}
-    marked = _marked_gaps(texts, markers, options.na_is_missing, notes)
+    marked, remarks = marked_gaps(texts, markers, options.na_is_missing)
+    if symbols := sorted(markers.intersection(cells.SYMBOLS)):
+        notes.append(f"Read {' or '.join(symbols)} among numbers as missing.")
+    notes += remarks
     for name, column in (texts | marked).items():
         typed[name] = pd.arrays.ArrowStringArray(column, dtype=pd.StringDtype("pyarrow", np.nan))
     return typed, replace(options, decimal=decimal, na_is_missing=bool(marked))
@@ -79,11 +77,30 @@ def _sample(column: pa.ChunkedArray) -> _Sample:
     )
 
 
+def _stays_text(name: str, column: pa.ChunkedArray, options: ReadOptions, point_elsewhere: bool) -> bool:
+    """Whether cells that read as numbers are codes, or lists of answers."""
+    if name in (options.split or ()):
+        return True
+    texts = pc.unique(column[:SAMPLE].cast(pa.string()))
+    if (
+        len(texts) <= MAX_LEVELS
+        and len(column) > SAMPLE
+        and pc.any(pc.match_substring_regex(texts, r"^0\d|[.,]")).as_py()
+    ):
+        texts = pc.unique(column.cast(pa.string()))
+    texts = pc.utf8_trim_whitespace(texts.drop_null())
+    if not pc.any(pc.match_substring_regex(texts, r"^0\d|,|\.[12]0$")).as_py():
+        return False
+    if options.decimal != "," and are_coded_answers(texts[:SAMPLE].to_pylist(), point_elsewhere):
+        return True
+    return cells.are_codes(texts)
+
+
 def _majority(points: int, commas: int) -> str:
     return "" if points == commas else "." if points > commas else ","
 
 
-def _decimal(samples: dict[str, _Sample], separator: str | None, notes: list[str]) -> str:
+def _decimal(samples: dict[str, _Sample], separator: str | None, notes: list[Remark]) -> str:
     """The table's decimal mark, for the columns whose own values do not show theirs."""
     mark = _majority(
         sum(each.points for each in samples.values()), sum(each.commas for each in samples.values())
@@ -97,9 +114,12 @@ def _decimal(samples: dict[str, _Sample], separator: str | None, notes: list[str
     for name, text in doubts.items():
         if not mark and ("," in text or separator == ";"):
             number = cells.written(cells.to_numbers(pa.array([text]), chosen)[0])
-            notes.append(
+            other = "." if chosen == "," else ","
+            sentence = (
                 f"{name}: {text} is ambiguous and was read as {number}. If wrong, set the decimal mark."
             )
+            label = f"Read it as {cells.written(cells.to_numbers(pa.array([text]), other)[0])}"
+            notes.append(Offer(sentence, label, {"decimal": other}))
     return chosen
 
 
@@ -119,7 +139,7 @@ def _parsed(column: pa.ChunkedArray, mark: str, either_mark: bool, markers: set[
     numeric = ~np.isnan(numbers)
     others = ~numeric & ~cells.is_gap(texts)
     if numeric.any() and not others.any():
-        markers.update(set(texts.filter(~numeric).to_pylist()).intersection(MARKERS))
+        markers.update(texts.filter(~numeric).to_pylist())
         return _narrowed(np.append(numbers, np.nan)[pc.fill_null(encoded.indices, -1).to_numpy()])
     if mostly_numbers(numeric, others):  # prepare will bin these, and knows only the decimal point
         plain = pc.if_else(numeric, pc.cast(pa.array(numbers), texts.type), texts)
@@ -130,37 +150,3 @@ def _parsed(column: pa.ChunkedArray, mark: str, either_mark: bool, markers: set[
 def _narrowed(numbers: np.ndarray) -> np.ndarray:
     whole = (np.abs(numbers) < LARGEST).all() and (numbers == np.floor(numbers)).all()
     return numbers.astype(np.int64) if whole else np.require(numbers, requirements="W")
-
-
-def _marked_gaps(
-    columns: dict[str, pa.ChunkedArray], markers: set[str], choice: bool | None, notes: list[str]
-) -> dict[str, pa.ChunkedArray]:
-    """The columns of words in which NA is a gap, with those cells emptied.
-
-    NA may be North America. It is a gap only if the same file writes it among numbers, the column has no
-    empty cells, and NA is either too rare or too common there to be one of the categories.
-    """
-    markers = set(MARKERS) if choice else markers
-    if not markers or choice is False:
-        return {}
-    marked, kept = {}, []
-    found: set[str] = set()
-    for name, column in columns.items():
-        texts = pc.unique(column).drop_null()
-        spellings = texts.filter(pc.is_in(pc.utf8_trim_whitespace(texts), pa.array(markers, pa.string())))
-        if len(spellings):
-            found.update(text.strip() for text in spellings.to_pylist())
-            gaps = pc.is_in(column, spellings)
-            usual = min(0.2, 0.6 / len(texts)) <= pc.mean(gaps).as_py() <= 0.75
-            if choice or not (column.null_count or usual):
-                marked[name] = pc.if_else(gaps, None, column)
-            else:
-                kept.append(name)
-    spelled = " or ".join(sorted(found))
-    if marked:
-        notes.append(f"Read {spelled} as missing in {words.listing(marked)}.")
-    if kept:
-        notes.append(
-            f"Kept {spelled} as a category in {words.listing(kept)}. If it is a gap there, set it as missing."
-        )
-    return marked
