@@ -77,6 +77,7 @@ def test_markers_are_gaps(values, markers):
         [-3, -2, -1, 0, 1, 2, 3],
         [*range(-9, 25)],
         [-1, *range(30)],
+        [-7, -1, *(age % 22 for age in AGES)],
         [*range(101)],
         [9.99, 19.99, 29.99, 99.99],
         [99, 199, 299, 999],

@@ -15,6 +15,7 @@ from mmhc_core.data.values import FEW, Values
 
 _SHAPE = re.compile(r"-[1-9]|-?(9+[5-9](\.9+)?|9\.9+|77+|88+)|-999\.25|-3276[78]|-2147483648")
 HEAP = 3  # rows at one value that are no accident
+PLENTY = 40  # rows among which an empty stretch is no accident
 
 
 class Markers(NamedTuple):
@@ -66,7 +67,7 @@ def _far_end(values: Values, line: np.ndarray, run: list[float]) -> Markers:
             continue
         first, last, rows = float(rest[0]), float(rest[-1]), _rows(values, *beyond)
         times = abs(code) / max(abs(first), abs(last))
-        in_a_tail = rows == 1 and abs(code) < 900 and code > 0 and _rows(values, last) == 1
+        in_a_tail = rows == 1 and 0 < code < 900 and _rows(values, last) < HEAP
         if (times > 3 and not in_a_tail) or (times > 2 and rows >= HEAP and abs(code) >= 99):
             return Markers(sure=beyond)
         if times > 3 or (abs(code - last) > abs(last - first) / 8 and rows >= max(HEAP, _rows(values, last))):
@@ -97,13 +98,14 @@ def _negatives(values: Values, codes: list[float], rest: np.ndarray) -> Markers:
     if codes[0] == -rest[-1] and len(codes) >= len(rest) - 1:  # a scale such as -2 to 2
         return Markers()
     step, spread = float(np.median(np.diff(rest[:FEW]))), float(rest[-1] - rest[0])
-    for place, (code, following) in enumerate(zip(codes, [*codes[1:], rest[0]], strict=True)):
-        hole = following - code
-        apart = hole > 5 * step or code < -9.5 or -code < step / 5
-        if apart and (_rows(values, *codes[: place + 1]) >= HEAP or hole > spread / 4):
+    plenty = len(values.ascending) >= PLENTY
+    for code, following in zip(codes, [*codes[1:], rest[0]], strict=True):
+        hole, repeated = following - code, _rows(values, code) >= HEAP
+        far = hole > spread / 4 and (code < -9.5 or (plenty and hole > 8 * step))
+        if far or (repeated and (hole > 5 * step or code < -9.5 or -code < step / 5)):
             return Markers(sure=tuple(codes))
     rows = _rows(values, codes[-1])
     heaped = len(rest) > FEW and rows > 1 + HEAP * max(_rows(values, number) for number in rest[:HEAP])
-    if heaped or (2 < len(rest) <= FEW and rest[0] == 1 and _is_scale(rest)):
+    if heaped or (plenty and 2 < len(rest) <= FEW and rest[0] == 1 and _is_scale(rest)):
         return Markers(sure=tuple(codes))
     return Markers(likely=tuple(codes)) if len(codes) == 1 and len(rest) > 4 and rows >= HEAP else Markers()
