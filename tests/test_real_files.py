@@ -290,7 +290,7 @@ def test_identifiers_go_by_name_and_values(name, values, kind):
         (["AaBb", "AABB", "aabb"], 3),
         (["1.5", "1.50", "2", "2.0"], 2),
         (["Y", "y", "N", "n"], 2),
-        (["NO", "No", "no", "yes"], 2),
+        (["NO", "No", "no.", "yes"], 2),
     ],
 )
 def test_different_levels_stay_apart_and_spellings_do_not(cells, levels):
@@ -308,7 +308,7 @@ def test_different_levels_stay_apart_and_spellings_do_not(cells, levels):
         "Not at all;A little;Moderately;Quite a bit;Extremely",
         "Much worse;Somewhat worse;About the same;Better;Much better",
         "Strongly oppose;Oppose;Support;Strongly support",
-        "Never;Rarely;Sometimes;Most of the time;Always",
+        "Never;Rarely;Sometimes;Most of the time;Always;Other",
         "Less than 6 months;6-11 months;1-2 years;3+ years;Don't know",
         "Under $25,000;$25,000 to $49,999;$50,000 to $99,999;$100,000 or more",
         "None;1-2;3-5;More than 5",
@@ -369,6 +369,15 @@ def test_code_pages(encoding, rows):
 def test_a_message_is_no_table(text, name):
     with pytest.raises(InputError, match="not a"):
         read(text.encode(), name)
+
+
+def test_a_small_table_of_words_is_no_message():
+    assert reading(["name", "city"], ["José", "São Paulo"], ["Ann", "Bern"]).frame.shape == (2, 2)
+
+
+def test_negatives_as_accountants_write_them():
+    frame = reading(["a", "b", "c"], ["(1,200.50)", "3.5-", "(1)"], ["7", "2", "(2)"]).frame
+    assert frame.to_dict("list") == {"a": [-1200.5, 7], "b": [-3.5, 2], "c": ["(1)", "(2)"]}
 
 
 def test_a_refusal_offers_the_separator():

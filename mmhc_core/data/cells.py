@@ -36,6 +36,7 @@ _NUMBER = (
     rf"(?:[ \xa0]?{_UNIT})?$|^[-+]?[iI]nf$"
 )
 NUMBER = {point: _NUMBER.replace("GROUP", group).replace("POINT", point) for point, group in (".,", ",.")}
+_ACCOUNTING = r"^\(([^-+()]+)\)$|^([^-+]*\d)-$"
 _WITH_UNIT = r"^(?P<amount>[-+−]?[\d.,]*\d)[ \xa0]?(?P<unit>[\pL°][\pL°/²³]{0,11}[23]?\.?)$"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s?(?:[ap]\.?m\.?)?\s?(?:z|[a-z]{3,4})?(?:[-+]\d\d?:?\d{0,2})?"
@@ -66,7 +67,11 @@ def to_numbers(texts: pa.Array, decimal: str = ".") -> np.ndarray:
         wide := pc.match_substring_regex(texts, "[０-９]")
     ).as_py():  # as East Asian keyboards type them
         texts = pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts)
-    texts = pc.if_else(pc.match_substring_regex(texts, NUMBER[decimal]), texts, None)
+    plain = pc.match_substring_regex(texts, NUMBER[decimal])
+    if pc.any(plain).as_py() and not pc.all(plain).as_py():  # beside other numbers, (5) and 5- are negative
+        texts = pc.replace_substring_regex(texts, _ACCOUNTING, r"-\1\2")
+        plain = pc.match_substring_regex(texts, NUMBER[decimal])
+    texts = pc.if_else(plain, texts, None)
     if decimal == ",":
         texts = pc.replace_substring(pc.replace_substring(texts, ".", ""), ",", ".")
     try:

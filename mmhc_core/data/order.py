@@ -100,7 +100,7 @@ def on_scale(levels: Sequence[str]) -> list[str]:
     """
     if len(levels) > 60:
         return []
-    answers = [level for level in levels if not is_no_answer(level)]
+    answers = [level for level in levels if not is_no_answer(level) and _plain(level) != "other"]
     texts = [_plain(level) for level in answers]
     readings: tuple[Callable[[list[str]], Sequence[float]], ...] = (_worded, _ranged, _numbered)
     places = next(filter(None, (reading(texts) for reading in readings)), ()) if len(texts) > 1 else ()

@@ -176,6 +176,11 @@ def _tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).translate(INVISIBLE).split())
 
 
+def _folded(text: str) -> str:
+    """What spellings of one level share. A full stop after a word makes no other."""
+    return re.sub(r"(?<=[^\W\d])\.$", "", unicodedata.normalize("NFKC", text).casefold())
+
+
 def _unified(values: Values, keep_case: bool) -> Values:
     """Give texts that differ only in case or spaces their commonest spelling, and sort them."""
     assert values.codes is not None
@@ -184,9 +189,7 @@ def _unified(values: Values, keep_case: bool) -> Values:
     groups = defaultdict(list)
     for number, text in enumerate(tidy):
         if text.casefold() not in cells.BLANKS:
-            groups[text if keep_case or cased else unicodedata.normalize("NFKC", text).casefold()].append(
-                number
-            )
+            groups[text if keep_case or cased else _folded(text)].append(number)
     several = [group for group in groups.values() if len(group) > 1]
     rows = tally(values.codes, len(tidy)) if several else np.zeros(len(tidy))
     names: list[str | None] = [None] * len(tidy)

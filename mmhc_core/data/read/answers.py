@@ -135,12 +135,32 @@ def _lists(array: Any, heading: Heading, options: ReadOptions) -> bool:
     return share >= 0.8 and len(moving) >= min(2, len(company) - 1) and not numerals
 
 
+def _rejoined(cells: list[list[str]]) -> list[list[str]]:
+    """Words that never occur apart, in whatever company, are one answer with a comma in it.
+
+    >>> _rejoined([["School", "or college"], ["Work", "School", "or college"], ["Work"]])
+    [['School, or college'], ['Work', 'School, or college'], ['Work']]
+    """
+    times = Counter(part for cell in cells for part in cell)
+    together = Counter(pair for cell in cells for pair in pairwise(cell))
+    joined: list[list[str]] = []
+    for cell in cells:
+        joined.append(cell[:1])
+        for before, part in pairwise(cell):
+            if 1 < together[before, part] == times[before] == times[part] and not part.isdigit():
+                joined[-1][-1] += f", {part}"
+            else:
+                joined[-1].append(part)
+    return joined
+
+
 def _ticked(name: str, array: Any) -> dict[str, Any]:
     """A column for each answer. Those that only one row gives, as written-in ones, share a column."""
     codes, uniques = factorize(array)
     texts = uniques.to_pylist()
     separator = _separator(texts)
-    cells, rows = [set(_answers(text, separator)) for text in texts], Counter[str]()
+    cells, rows = [_answers(text, separator) for text in texts], Counter[str]()
+    cells = _rejoined(cells) if separator == "," else cells
     for cell, times in zip(cells, tally(codes, len(cells)).tolist(), strict=True):
         rows.update(dict.fromkeys(cell, times))
     ranked = sorted(rows, key=lambda answer: (-rows[answer], answer))[:MOST_ANSWERS]
@@ -150,6 +170,6 @@ def _ticked(name: str, array: Any) -> dict[str, Any]:
         groups[OTHER] = rest
     columns = {}
     for answer, members in groups.items():
-        ticks = np.array([*(bool(cell & members) if cell else -1 for cell in cells), -1], np.int8)
+        ticks = np.array([*(not members.isdisjoint(cell) if cell else -1 for cell in cells), -1], np.int8)
         columns[f"{name}: {answer}"] = pd.Categorical.from_codes(ticks[codes], ["no", "yes"])
     return columns

@@ -96,7 +96,7 @@ def _parse(
     quoted = content.startswith(b'"', start)
     layout, width = _fit_names(layout, [record.cells for record in body if record.start < end], quoted)
     notes = footer_notes([record.cells for record in footer], options)
-    if options.separator is None and width > 1 and _is_a_message(rows):
+    if options.separator is None and width > 1 and _is_a_message(rows, separator):
         raise InputError("It holds a few lines of text, not a table. Choose another file.")
     columns = _regular_body(content, start, end, separator, _storage(sample, width))
     if columns is None:
@@ -105,15 +105,15 @@ def _parse(
     return columns, layout, sum(any(record.cells) for record in footer), notes
 
 
-def _is_a_message(rows: list[list[str]]) -> bool:
+def _is_a_message(rows: list[list[str]], separator: str) -> bool:
     """Whether a file is a few lines of words, such as "Sorry, no access", that happen to have separators."""
-    cells = [cell for row in rows for cell in row if cell]
-    lines = sum(map(any, rows))
-    return (
-        1 < lines <= 4
-        and not any(is_number(cell) for row in rows[1:] for cell in row)
-        and len(set(cells)) == len(cells)
-    )
+    lines = [row for row in rows if any(row)]
+    cells = [cell for row in lines for cell in row if cell]
+    if not 1 < len(lines) <= 4 or len(set(cells)) < len(cells):
+        return False
+    if separator == " ":
+        return sum(map(is_number, cells)) < len(lines) - 1
+    return all(" " in "".join(row) for row in lines) and not any(map(is_number, cells))
 
 
 def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Iterator[list[str]]:

@@ -73,14 +73,14 @@ def find_layout(head: Sequence[Row], options: ReadOptions) -> Layout:
     return Layout(skip, head[skip], start, tuple(notes), header)
 
 
-def _extra_rows(header: Header, first: Row, body: Sequence[Row], second: int) -> Offer:
+def _extra_rows(header: Header, first: Row, body: Sequence[Row], second: int) -> Remark:
     rows = quoted(body[: header.extra])
     if header.names is not first:
         return Offer(f"Read {rows} under the names as part of them.", "Read it as data", {"header": True})
     sentence = f"Skipped {rows} of units or descriptions under the names."
     if header.extra == 1 and all(body[0]):
         return Offer(sentence, "Take the names from that row", {"skip_rows": second})
-    return Offer(sentence, "Read as data", {"header": True})
+    return sentence if header.extra > 1 else Offer(sentence, "Read as data", {"header": True})
 
 
 def find_footer(tail: Sequence[Row], sample: Sequence[Row], options: ReadOptions) -> int:
