@@ -13,6 +13,7 @@ from mmhc_core.examples import EXAMPLES
 from mmhc_core.files.networks import Reference
 from mmhc_core.files.project import project_bytes
 from mmhc_core.views.pictures import ARROWS_MEAN
+from pages.panels.network import knowledge
 from pages.panels.network.knowledge import edited_rules
 from pages.state import history, study, tasks
 from pages.state.address import address_of
@@ -260,8 +261,27 @@ def test_edits_to_the_table_of_rules():
     added = [{"Rule": "forbid", "From": "C", "To": "A"}, {}]
     edits = {"edited_rows": {1: {"To": "D"}}, "deleted_rows": [0], "added_rows": added}
     assert edited_rules(rules, edits) == [("forbid", "B", "D"), ("forbid", "C", "A")]
-    with pytest.raises(mmhc.InputError, match="Row 2 has an empty cell"):
-        edited_rules(rules, edits | {"added_rows": [{"From": "A"}]})
+
+
+@pytest.mark.parametrize(("last", "message"), [({"To": "Fire"}, "form a cycle"), ({}, "Row 2 has an empty")])
+def test_a_refused_table_of_rules_keeps_its_rows(monkeypatch, last, message):
+    def submit(**edits):
+        edits = {"edited_rows": {}, "deleted_rows": [], "added_rows": []} | edits
+        monkeypatch.setattr(knowledge, "edited_rules", lambda rows, _: edited_rules(rows, edits))
+        button(app, "Apply the table").click().run()
+
+    tab = example("chain")
+    tab.chosen.tool = "Knowledge"
+    app = open_page(monkeypatch, tab, "network")
+    rows = [{"Rule": "require", "From": "Fire", "To": "Smoke"}, {"Rule": "require", "From": "Smoke"} | last]
+    submit(added_rows=rows)
+    assert message in text(app) and not tab.study.inputs.knowledge
+    for tool in ("Why?", "Knowledge"):
+        app.segmented_control(key="view-tool").set_value(tool).run()
+    assert "Not applied yet" in text(app)
+    submit(edited_rows={1: {"To": "Alarm"}})
+    assert tab.study.inputs.knowledge.require == (("Fire", "Smoke"), ("Smoke", "Alarm"))
+    assert "Not applied yet" not in text(app)
 
 
 def test_missing_codes_are_pointed_out_and_set_with_one_button_in_a_reopened_project(monkeypatch):

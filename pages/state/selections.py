@@ -1,5 +1,6 @@
 """What one tab has selected on the pages of one dataset. Nothing here changes a result or another tab."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -14,6 +15,13 @@ Setting = tuple[str, str]  # a variable and its level
 class Condition(NamedTuple):
     how: str  # OBSERVE or INTERVENE
     level: str
+
+
+class RuleDraft(NamedTuple):
+    """A table of rules that was refused, which is shown until it is put right or given up."""
+
+    basis: Hashable  # the rules and the variables that it began from
+    rows: tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -73,6 +81,7 @@ class Selections:
     all_cards: bool = False
     answer: str | None = None
     column: str | None = None  # by source
+    rule_draft: RuleDraft | None = None
 
     def follow(self, names: Names, run: Run) -> None:
         """Come up to date with the run that is about to be shown."""

@@ -16,6 +16,7 @@ from pages.panels.controls import acting, bound, changed_list, ruled
 from pages.panels.network.canvas import Canvas, choose_pair
 from pages.panels.text import md
 from pages.state.names import renamed_knowledge
+from pages.state.selections import RuleDraft
 from pages.state.view import View
 
 KINDS = ("require", "forbid")
@@ -117,26 +118,39 @@ def edited_rules(rules: Sequence[ArcRule], edits: Mapping[str, Any]) -> list[Arc
     rows = [row for number, row in enumerate(rows) if number not in edits["deleted_rows"]] + edits[
         "added_rows"
     ]
-    for number, row in enumerate(rows, 1):
-        if 0 < sum(bool(row.get(column)) for column in COLUMNS) < len(COLUMNS):
-            raise InputError(f"Row {number} has an empty cell. Fill it, or delete the row.")
-    return [tuple(row[column] for column in COLUMNS) for row in rows if row.get("Rule")]
+    cells = (tuple(row.get(column) or "" for column in COLUMNS) for row in rows)
+    return list(filter(any, cells))
 
 
 def _rules_table(view: View) -> None:
-    """Its key changes with the rules alone, so refused rows stay while a tier or the limit is put right."""
-    rules, names = _rules(view.wanted.knowledge), view.wanted.data.names
-    key = f"rules-{hash((*rules, names))}"
+    chosen, rules, names = view.chosen, tuple(_rules(view.wanted.knowledge)), view.wanted.data.names
+    draft = chosen.rule_draft if chosen.rule_draft and chosen.rule_draft.basis == (rules, names) else None
+    shown = draft.rows if draft else rules
+    key = f"rules-{hash((shown, names))}"
 
     def apply() -> None:
-        _change_rules(view, "the table of rules", rules, edited_rules(rules, st.session_state[key]))
+        rows = edited_rules(shown, st.session_state[key])
+        chosen.rule_draft = RuleDraft((rules, names), tuple(rows))
+        for number, row in enumerate(rows, 1):
+            if not all(row):
+                raise InputError(f"Row {number} has an empty cell. Fill it, or delete the row.")
+        _change_rules(view, "the table of rules", rules, rows)
+        chosen.rule_draft = None
 
     config = {
         name: st.column_config.SelectboxColumn(options=list(options))
         for name, options in zip(COLUMNS, (KINDS, names, names), strict=True)
     }
-    with st.container(), st.form("rules", border=False):
-        frame = pd.DataFrame(rules, columns=list(COLUMNS), dtype=object)
-        st.data_editor(frame, key=key, num_rows="dynamic", column_config=config, hide_index=True)
+    with st.form("rules", border=False):
+        frame = pd.DataFrame(list(shown), columns=list(COLUMNS), dtype=object)
+        st.data_editor(
+            frame, key=key, num_rows="dynamic", column_config=config, hide_index=True, placeholder=""
+        )
         refusals.show("apply-rules")
-        st.form_submit_button("Apply the table", **acting("apply-rules", apply))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.form_submit_button("Apply the table", **acting("apply-rules", apply))
+            if draft:
+                st.form_submit_button(
+                    "Discard", **acting("discard-rules", setattr, chosen, "rule_draft", None)
+                )
+                st.caption("Not applied yet.", width="content")
