@@ -13,6 +13,7 @@ from mmhc_core.examples import EXAMPLES
 from mmhc_core.files.networks import Reference
 from mmhc_core.files.project import project_bytes
 from mmhc_core.views.pictures import ARROWS_MEAN
+from pages.panels.network import knowledge
 from pages.panels.network.knowledge import edited_rules
 from pages.state import history, study, tasks
 from pages.state.address import address_of
@@ -119,6 +120,18 @@ def test_a_column_that_is_left_out_takes_nothing_with_it():
     set_column(tab, "asia", include=True)
     after = learned(tab)
     assert (after.layout, len(after.dragged), after.run.knowledge) == (layout, 2, before.run.knowledge)
+
+
+def test_a_project_keeps_what_is_known_about_a_column_that_is_left_out():
+    tab = example("chain")
+    set_column(tab, "Fire", rename="Blaze")
+    set_knowledge(tab, require=[("Blaze", "Smoke")], forbid=[("Alarm", "Smoke")])
+    known = tab.study.inputs.knowledge
+    set_column(tab, "Fire", include=False)
+    reopened = with_file("saved.mmhc", project_bytes(learned(tab).project()))
+    assert reopened.view().is_current and not reopened.view().run.knowledge.require
+    set_column(reopened, "Fire", include=True)
+    assert learned(reopened).run.knowledge == known
 
 
 def test_choices_come_back_with_their_sheet(monkeypatch):
@@ -238,7 +251,7 @@ def test_a_refusal_stands_by_its_control_with_what_was_typed_until_the_next_acti
     app = open_page(monkeypatch, tab, "network")
     app.number_input(key="max-parents").set_value(0).run().run()
     kinds = [each.key if each.type == "number_input" else each.type for each in app.main]
-    assert kinds[kinds.index("max-parents") + 1] == "error" and app.number_input(key="max-parents").value == 0
+    assert kinds[kinds.index("max-parents") - 1] == "error" and app.number_input(key="max-parents").value == 0
     app.multiselect(key="tier-0").set_value(["Fire"]).run()
     assert not app.error and app.number_input(key="max-parents").value is None
 
@@ -248,8 +261,27 @@ def test_edits_to_the_table_of_rules():
     added = [{"Rule": "forbid", "From": "C", "To": "A"}, {}]
     edits = {"edited_rows": {1: {"To": "D"}}, "deleted_rows": [0], "added_rows": added}
     assert edited_rules(rules, edits) == [("forbid", "B", "D"), ("forbid", "C", "A")]
-    with pytest.raises(mmhc.InputError, match="Row 2 has an empty cell"):
-        edited_rules(rules, edits | {"added_rows": [{"From": "A"}]})
+
+
+@pytest.mark.parametrize(("last", "message"), [({"To": "Fire"}, "form a cycle"), ({}, "Row 2 has an empty")])
+def test_a_refused_table_of_rules_keeps_its_rows(monkeypatch, last, message):
+    def submit(**edits):
+        edits = {"edited_rows": {}, "deleted_rows": [], "added_rows": []} | edits
+        monkeypatch.setattr(knowledge, "edited_rules", lambda rows, _: edited_rules(rows, edits))
+        button(app, "Apply the table").click().run()
+
+    tab = example("chain")
+    tab.chosen.tool = "Knowledge"
+    app = open_page(monkeypatch, tab, "network")
+    rows = [{"Rule": "require", "From": "Fire", "To": "Smoke"}, {"Rule": "require", "From": "Smoke"} | last]
+    submit(added_rows=rows)
+    assert message in text(app) and not tab.study.inputs.knowledge
+    for tool in ("Why?", "Knowledge"):
+        app.segmented_control(key="view-tool").set_value(tool).run()
+    assert "Not applied yet" in text(app)
+    submit(edited_rows={1: {"To": "Alarm"}})
+    assert tab.study.inputs.knowledge.require == (("Fire", "Smoke"), ("Smoke", "Alarm"))
+    assert "Not applied yet" not in text(app)
 
 
 def test_missing_codes_are_pointed_out_and_set_with_one_button_in_a_reopened_project(monkeypatch):

@@ -16,6 +16,7 @@ from pages.panels.controls import acting, bound, changed_list, ruled
 from pages.panels.network.canvas import Canvas, choose_pair
 from pages.panels.text import md
 from pages.state.names import renamed_knowledge
+from pages.state.selections import RuleDraft
 from pages.state.view import View
 
 KINDS = ("require", "forbid")
@@ -27,7 +28,7 @@ def tool(view: View, canvas: Canvas) -> None:
     if pair := choose_pair(view, canvas):
         rule_buttons(view, *pair)
     inputs = view.wanted
-    whole = renamed_knowledge(inputs.known, inputs.names.name)
+    whole = inputs.all_knowledge
     _tiers(view, whole.tiers)
 
     def limit(most: int | None) -> None:
@@ -67,6 +68,7 @@ def rule_buttons(view: View, a: str, b: str) -> None:
     a, b = map(view.inputs.names.into(view.wanted.names), (a, b))
     both, known = ((a, b), (b, a)), set(_rules(view.wanted.knowledge))
     choices = [(kind, words.arrows(arc), (arc,)) for kind in KINDS for arc in both]
+    refusals.show(*(f"rule-{number}" for number in range(len(choices) + 1)))
     with st.container(horizontal=True, gap="xsmall"):
         for number, (kind, what, arcs) in enumerate([*choices, ("forbid", "the link", both)]):
             rules = [(kind, *arc) for arc in arcs]
@@ -78,7 +80,6 @@ def rule_buttons(view: View, a: str, b: str) -> None:
                 type="primary" if held else "secondary",
                 **acting(f"rule-{number}", _change_rules, view, f"“{verb} {what}”", before, after),
             )
-    refusals.show(*(f"rule-{number}" for number in range(len(choices) + 1)))
 
 
 def _change_tier(view: View, number: int, before: list[str], after: list[str]) -> None:
@@ -100,13 +101,12 @@ def _tiers(view: View, tiers: tuple[tuple[str, ...], ...]) -> None:
             help="Tiers are in time order: no arc may point from a later tier to an earlier one.",
             **bound(f"tier-{number}", list(members), partial(_change_tier, view, number, members)),
         )
-        refusals.show(f"tier-{number}")
     if tiers and (free := [name for name in names if name not in placed]):
+        refusals.show("last-tier")
         st.button(
             f"Put the other {words.count(len(free), 'variable')} in tier {len(tiers) + 1}",
             **acting("last-tier", _change_tier, view, len(tiers), [], free),
         )
-        refusals.show("last-tier")
         st.caption("Until then they are in no tier, and an arc may lead from them into any tier.")
 
 
@@ -118,26 +118,39 @@ def edited_rules(rules: Sequence[ArcRule], edits: Mapping[str, Any]) -> list[Arc
     rows = [row for number, row in enumerate(rows) if number not in edits["deleted_rows"]] + edits[
         "added_rows"
     ]
-    for number, row in enumerate(rows, 1):
-        if 0 < sum(bool(row.get(column)) for column in COLUMNS) < len(COLUMNS):
-            raise InputError(f"Row {number} has an empty cell. Fill it, or delete the row.")
-    return [tuple(row[column] for column in COLUMNS) for row in rows if row.get("Rule")]
+    cells = (tuple(row.get(column) or "" for column in COLUMNS) for row in rows)
+    return list(filter(any, cells))
 
 
 def _rules_table(view: View) -> None:
-    """Its key changes with the rules alone, so refused rows stay while a tier or the limit is put right."""
-    rules, names = _rules(view.wanted.knowledge), view.wanted.data.names
-    key = f"rules-{hash((*rules, names))}"
+    chosen, rules, names = view.chosen, tuple(_rules(view.wanted.knowledge)), view.wanted.data.names
+    draft = chosen.rule_draft if chosen.rule_draft and chosen.rule_draft.basis == (rules, names) else None
+    shown = draft.rows if draft else rules
+    key = f"rules-{hash((shown, names))}"
 
     def apply() -> None:
-        _change_rules(view, "the table of rules", rules, edited_rules(rules, st.session_state[key]))
+        rows = edited_rules(shown, st.session_state[key])
+        chosen.rule_draft = RuleDraft((rules, names), tuple(rows))
+        for number, row in enumerate(rows, 1):
+            if not all(row):
+                raise InputError(f"Row {number} has an empty cell. Fill it, or delete the row.")
+        _change_rules(view, "the table of rules", rules, rows)
+        chosen.rule_draft = None
 
     config = {
         name: st.column_config.SelectboxColumn(options=list(options))
         for name, options in zip(COLUMNS, (KINDS, names, names), strict=True)
     }
-    with st.container(), st.form("rules", border=False):
-        frame = pd.DataFrame(rules, columns=list(COLUMNS), dtype=object)
-        st.data_editor(frame, key=key, num_rows="dynamic", column_config=config, hide_index=True)
+    with st.form("rules", border=False):
+        frame = pd.DataFrame(list(shown), columns=list(COLUMNS), dtype=object)
+        st.data_editor(
+            frame, key=key, num_rows="dynamic", column_config=config, hide_index=True, placeholder=""
+        )
         refusals.show("apply-rules")
-        st.form_submit_button("Apply the table", **acting("apply-rules", apply))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.form_submit_button("Apply the table", **acting("apply-rules", apply))
+            if draft:
+                st.form_submit_button(
+                    "Discard", **acting("discard-rules", setattr, chosen, "rule_draft", None)
+                )
+                st.caption("Not applied yet.", width="content")
