@@ -147,28 +147,25 @@ def _each_orientation(
     directs: Callable[[str, str], bool] | None,
 ) -> Answers | None:
     """The answer under each orientation that could matter, or None if there are too many."""
-    observed, forced = conditions(
-        dict(zip(data.names, data.levels, strict=True)), cuts_of(data), evidence, do
-    )
+    levels, cuts = dict(zip(data.names, data.levels, strict=True)), cuts_of(data)
+    observed, forced = conditions(levels, cuts, evidence, do)
     fitter, results = Fitter(data, arcs, ess), Answers()
-    roots = {
-        name: (name,) for name in forced if not isinstance(forced[name], Span)
-    }  # a range needs its margin
+    # A number that is set to a range keeps its parents here, since they say how it is spread over the range.
+    roots = {name: (name,) for name in forced if not isinstance(forced[name], Span)}
 
     @cache
     def untouched() -> dict[str, pd.Series]:
-        return posteriors(
-            _needed(fitter, families(data, arcs), [*targets, *observed]), evidence, None, targets
-        ).distributions
+        """Regressions fitted the other way round differ a little, which must not pass for an effect."""
+        seen = {name: given for name, given in (evidence or {}).items() if str(name) in observed}
+        network = _needed(fitter, families(data, arcs), [*targets, *observed])
+        return posteriors(network, seen, None, targets).distributions
 
     for part in orientations(arcs, forced, [*targets, *observed], directs):
         work = fitter.work + sum(each.work + ARC_WORK * len(arcs) for _, each in results)
         if len(results) == MAX_ORIENTATIONS or (len(results) > 1 and work > MAX_WORK):
             return None
         asked = targets
-        if (
-            cuts_of(data) and forced
-        ):  # regressions fitted the other way round differ a little, which is no effect
+        if cuts and forced:
             moved = _reached(part.dag, forced, observed) | forced.keys()
             asked = [name for name in targets if name in moved]
         network = _needed(fitter, families(data, part.dag) | roots, [*asked, *observed, *forced])

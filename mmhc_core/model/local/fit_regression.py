@@ -22,6 +22,7 @@ from mmhc_core.model.local.terms import Sum
 
 EVEN_DRAWS = 10_946  # a Fibonacci number, with the one before it as the step, makes the most even lattice
 EVEN_STEP = 6_765
+NEARLY_NORMAL = 0.997  # a correlation of values and normal scores at which they would give the same model
 HEAP_STEPS = 12
 ROWS_FOR_A_SHAPE = 40
 
@@ -30,11 +31,14 @@ def fit_regression(parents: Columns, own: np.ndarray, sizes: Mapping[str, int], 
     margin = Margin(own, copies)
     if not parents or len(margin.values) == 1:
         return fit_alone(parents, own, copies)
-    menu, edges = Menu(parents, sizes, len(own), copies), margin.slices(np.empty(0))
-    by_value, by_score = (
-        Fitting(menu.for_number(target), scored).fit(parents, own, margin, copies, menu)
-        for scored, target in ((False, own), (True, margin.normal_scores(own)[1]))
-    )
+    menu, scores = Menu(parents, sizes, len(own), copies), margin.normal_scores(own)[1]
+    as_values = Fitting(menu.for_number(own), scored=False)
+    if np.corrcoef(own, scores)[0, 1] > NEARLY_NORMAL and not margin.heaps.any():
+        return as_values.fit(parents, own, margin, copies, menu)
+    # Both get a scale, or the one that has it would win by that alone.
+    by_value = as_values.fit(parents, own, margin, copies, menu, with_scale=True)
+    by_score = Fitting(menu.for_number(scores), scored=True).fit(parents, own, margin, copies, menu)
+    edges = margin.slices(np.empty(0))
     gain = np.log(slice_chances(by_score, parents, own, edges, margin.rows)).sum()
     gain -= np.log(slice_chances(by_value, parents, own, edges, margin.rows)).sum()
     return by_score if gain / copies > math.log(margin.rows) else by_value.refitted(parents, own, copies)
@@ -67,9 +71,15 @@ class Fitting:
         return self.fit(parents, own, Margin(own, copies), copies)
 
     def fit(
-        self, parents: Columns, own: np.ndarray, margin: Margin, copies: int, menu: Menu | None = None
+        self,
+        parents: Columns,
+        own: np.ndarray,
+        margin: Margin,
+        copies: int,
+        menu: Menu | None = None,
+        with_scale: bool = False,
     ) -> Regression:
-        """With a menu, it chooses the form of the spread too, and always has a scale, to compete evenly."""
+        """With a menu, it chooses the form of the spread too."""
         design = Design(self.centre, parents, len(own), copies)
         if self.scored and margin.heaps.any():
             centre, centres, sd = _fit_through_heaps(design, *margin.normal_scores(own))
@@ -85,7 +95,7 @@ class Fitting:
         noise = _fit_noise(residuals / spreads * math.sqrt(margin.rows / free), margin.rows)
         least = 0.0 if margin.values[0] >= 0 else -np.inf
         model = Regression(centre, noise, spread, None, least, replace(self, spread=form))
-        return _scaled(model, centres, spreads, margin, self.scored or menu is not None)
+        return _scaled(model, centres, spreads, margin, self.scored or with_scale)
 
 
 def _fit_through_heaps(
