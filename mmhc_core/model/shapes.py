@@ -60,10 +60,8 @@ def _heights(network: Joint, parent: str, child: str, sample: Columns) -> tuple[
     """The parent's points, and the child's mean or chances as (1 or levels) × points × contexts."""
     grid: np.ndarray = np.arange(len(network.levels[parent]))
     if parent in network.cuts:
-        low, high = np.quantile(sample[parent], [OUTER, 1 - OUTER])
-        grid = np.unique(
-            np.linspace(*((low, high) if low < high else (min(sample[parent]), max(sample[parent]))), POINTS)
-        )
+        least, low, high, most = np.quantile(sample[parent], [0, OUTER, 1 - OUTER, 1])
+        grid = np.linspace(low, high, POINTS) if low < high else np.unique([least, most])
     columns = {name: sample[name][:CONTEXTS] for name in network.parents[child]} | {parent: grid[:, None]}
     local = network.local(child)
     if child in network.cuts:  # mirrored pairs, so that a change of spread is not taken for one of the mean

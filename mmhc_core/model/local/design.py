@@ -19,6 +19,7 @@ from mmhc_core.model.local.terms import Curve, Interaction, Line, Shift, Sum, Te
 
 RIDGE = 0.01  # in rows; it settles parents that repeat each other, and levels that never occur
 CURVE_SHARES = np.array([0, *ndtr(np.linspace(-3.2, 3.2, 49)), 1])  # the quantiles at which a curve is kept
+ROWS_FOR_FINEST = 800
 MOST_INTERACTING = 6  # parents
 MOST_PRODUCTS = 40  # features of one interaction
 
@@ -151,9 +152,8 @@ def _shapes(name: str, column: np.ndarray, rows: float) -> Iterator[Option]:
     unit = 1 / ascending.std() if len(values) > 1 else 0.0
     yield Option(Line(name, np.array([unit]), centre), 1)
     standard, scores = (values - centre) * unit, normal_scores(ascending, values)
-    for axis, pieces in [(scores, 1), (standard, 3), (scores, 4), (standard, 6), (standard, 11)][
-        : 4 + (rows > 800)
-    ]:
+    curves = [(scores, 1), (standard, 3), (scores, 4), (standard, 6), (standard, 11)]
+    for axis, pieces in curves if rows > ROWS_FOR_FINEST else curves[:-1]:
         # Even quantiles would leave each tail one long piece.
         shares = (np.linspace(0.01, 0.99, pieces + 1) + 2 * ndtr(np.linspace(-2.4, 2.4, pieces + 1))) / 3
         knots = np.interp(quantiles(ascending, shares), values, axis)
@@ -174,12 +174,10 @@ def _splines(axis: np.ndarray, knots: np.ndarray, shares: np.ndarray) -> np.ndar
 
 
 def _interactions(plain: Sequence[Option]) -> Iterator[Option]:
-    for (first, of_first), (second, of_second) in (
-        combinations(plain, 2) if len(plain) <= MOST_INTERACTING else ()
-    ):
+    if len(plain) > MOST_INTERACTING:
+        return
+    for (first, of_first), (second, of_second) in combinations(plain, 2):
         assert isinstance(first, Shift | Line) and isinstance(second, Shift | Line)
-        if (
-            math.prod(len(term.amounts) for term in (first, second) if isinstance(term, Shift))
-            <= MOST_PRODUCTS
-        ):
+        products = math.prod(len(term.amounts) for term in (first, second) if isinstance(term, Shift))
+        if products <= MOST_PRODUCTS:
             yield Option(Interaction(first, second), of_first * of_second)
