@@ -145,7 +145,7 @@ _ALL = (
         "bakery",
         "Bakery: numbers without bins",
         "Six numbers and two categories. The energy bill is highest on cold days and on hot ones. Cut the "
-        "numbers into bins, and false links appear along the chain from Customers to Takings.",
+        "numbers into bins, and a false link jumps from Customers to Takings, past Loaves sold.",
         rows=2000,
     ),
     Example(

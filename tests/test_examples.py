@@ -39,6 +39,10 @@ def needs_tabu(frame, truth):
     return tabu.score > greedy.score + 10 and shd(tabu.arcs, truth) == 0 < shd(greedy.arcs, truth)
 
 
+def bins_invent_a_link(frame, truth):
+    return ("Customers", "Takings") in links(learn(prepare(frame, numbers="bins")).arcs) - links(truth)
+
+
 @pytest.mark.parametrize(
     ("key", "lesson"),
     [
@@ -48,6 +52,7 @@ def needs_tabu(frame, truth):
         ("symmetry", needs_symmetry),
         ("xor", hidden_from_mmpc),
         ("tabu", needs_tabu),
+        ("bakery", bins_invent_a_link),
     ],
 )
 def test_a_teaching_case_works_at_its_own_seed_and_at_most_others(key, lesson):
