@@ -35,7 +35,7 @@ with files:
     st.subheader("Tables, as CSV", anchor=False)
     downloads(view, "arcs", "table", "steps")
     st.subheader("For other programs", anchor=False)
-    downloads(view, "bif", "xdsl", "dot", "graphml")
+    downloads(view, "bif", "xdsl", "dot", "graphml", "dagitty", "modelstring")
     renamings(view)
 with code:
     heading(

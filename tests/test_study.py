@@ -3,6 +3,7 @@
 import io
 import time
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -285,15 +286,13 @@ def test_a_refused_table_of_rules_keeps_its_rows(monkeypatch, last, message):
 
 
 def test_missing_codes_are_pointed_out_and_set_with_one_button_in_a_reopened_project(monkeypatch):
-    frame = pd.DataFrame(
-        {"a": [1, 2, 3, -99] * 25, "b": [1, 2, 999, 2, 1] * 20, "real": [-20, -9, 40, 99] * 25}
-    )
-    tab = with_file("saved.mmhc", project_bytes(learned(uploaded(frame)).project()))
-    app = open_page(monkeypatch, tab, "data")
-    assert "Kept -99 as data in a." in text(app) and tab.study.inputs.data.gaps == 0
-    settled(button(app, "Set -99 and 999 as missing in 2 columns").click().run(), tab)
-    assert "Read 999 as missing in b." in text(app) and "Kept" not in text(app)
-    assert tab.study.inputs.data.gaps == 45
+    first = with_file("old.mmhc", (Path(__file__).parent / "fixtures" / "version-1-bdmix.mmhc").read_bytes())
+    tab = with_file("saved.mmhc", project_bytes(first.view().project()))
+    app, data = open_page(monkeypatch, tab, "data"), tab.study.inputs.data
+    assert "Kept -99 as data in Mood." in text(app)
+    settled(button(app, "Set -99 as missing in 1 column").click().run(), tab)
+    assert "Read -99 as missing in Mood." in text(app) and "Kept" not in text(app)
+    assert tab.study.inputs.data.gaps == data.gaps + (data.origin.table["Mood"] == -99).sum()
 
 
 def test_a_small_graph_leaves_room_for_its_arrows():

@@ -14,6 +14,7 @@ from mmhc_core import words
 from mmhc_core.errors import InputError, blaming_input
 from mmhc_core.files.bif import write_bif
 from mmhc_core.files.figure import draw
+from mmhc_core.files.formats.dagitty import write_dagitty, write_model_string
 from mmhc_core.files.graph_formats import write_dot, write_graphml
 from mmhc_core.files.identifiers import name_mapping
 from mmhc_core.files.project import Project, project_bytes
@@ -167,6 +168,14 @@ FORMATS = {
         "GraphML", "The graph alone, for Gephi, yEd, igraph and networkx.",
         (".graphml",), "application/xml", _graph(write_graphml),
     ),
+    "dagitty": Format(
+        "DAGitty", "The graph alone, to paste into DAGitty.",
+        (".txt", ".dag"), "text/plain", lambda s: write_dagitty(s.run.data.names, s.run.arcs), "dagitty",
+    ),
+    "modelstring": Format(
+        "Model string", "The graph alone, for model2network in bnlearn.",
+        (".txt",), "text/plain", lambda s: write_model_string(s.run.data.names, s.run.arcs), "modelstring",
+    ),
 }  # fmt: skip
 
 
@@ -230,8 +239,9 @@ def export(
 ) -> None:
     """Write a run, or a project with its layout and stability, in the format of the path's suffix.
 
-    `what` is "arcs", "table" or "steps" for .csv, and "report" or "replay" for .html. The report has a
-    section on `outcome`, and its Python lines get their table from `loader`.
+    `what` is "arcs", "table" or "steps" for .csv, "report" or "replay" for .html, and "dagitty" or
+    "modelstring" for .txt. The report has a section on `outcome`, and its Python lines get their table from
+    `loader`.
 
     >>> from mmhc_core import learn
     >>> run = learn(pd.DataFrame({"A": [0, 1] * 20, "B": [1, 0] * 20}), require=[("B", "A")])

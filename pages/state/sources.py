@@ -3,14 +3,13 @@
 import secrets
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import PurePath
 
 import pandas as pd
 
 from mmhc_core.data.limits import MAX_ROWS
 from mmhc_core.data.read import DETECT, Reading, ReadOptions, read
 from mmhc_core.examples import Example
-from mmhc_core.files.networks import NETWORK_SUFFIXES, read_network
+from mmhc_core.files.networks import is_network, read_network
 from mmhc_core.model.network import Network
 from mmhc_core.rules import Rule
 
@@ -41,7 +40,7 @@ class Source:
 
     @classmethod
     def of_file(cls, name: str, content: bytes) -> "Source":
-        if PurePath(name).suffix.lower() in NETWORK_SUFFIXES:
+        if is_network(name):
             return cls(name, network=read_network(content, name))
         return cls(name, content=content).reread(DETECT)
 

@@ -3,9 +3,10 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
-from mmhc_core.data.bins import default_bins, quantile_cuts
+from mmhc_core.data.bins import default_bins, parse_cuts, quantile_cuts
 from mmhc_core.data.cells import written
 from mmhc_core.data.limits import MAX_LEVELS
 from mmhc_core.data.overview import Detail
@@ -133,7 +134,8 @@ def _binning(editor: Editor, report: ColumnReport, shown: Detail) -> None:
     if treatment == OWN:
         about = "Each starts a bin: 18; 65 gives under 18, 18 to under 65, and 65 or more."
         cuts = "; ".join(map(written, column.cuts))
-        editor.control(st.text_input, "Cut points", source, "cuts", cuts, _new_cuts, help=about)
+        parsed = partial(_new_cuts, shown.values.ascending)
+        editor.control(st.text_input, "Cut points", source, "cuts", cuts, parsed, help=about)
     if report.binned:
         editor.control(
             st.text_input,
@@ -151,11 +153,8 @@ def _items(text: str) -> list[str]:
     return [item.strip() for item in text.split(";" if ";" in text else ",") if item.strip()]
 
 
-def _new_cuts(text: str, column: Column) -> dict[str, Any]:
-    try:
-        cuts = [float(item.replace(",", ".")) for item in " ".join(_items(text)).split()]
-    except ValueError:
-        raise InputError(f"Cut points must be numbers, such as 18; 65, not {text!r}.") from None
+def _new_cuts(ascending: np.ndarray, text: str, column: Column) -> dict[str, Any]:
+    cuts = parse_cuts(text, (ascending[0], ascending[-1])) if len(ascending) else parse_cuts(text)
     return {"cuts": cuts, "labels": column.labels if len(cuts) == len(column.cuts) else (), "merge": {}}
 
 

@@ -11,7 +11,7 @@ from mmhc_core import words
 from mmhc_core.analysis.compare import compare
 from mmhc_core.analysis.differences import differences
 from mmhc_core.errors import InputError
-from mmhc_core.files.networks import Reference, read_reference
+from mmhc_core.files.networks import REFERENCE_SUFFIXES, Reference, read_reference
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.steps import Step
 from mmhc_core.views.search_story import change_roles, describe
@@ -51,13 +51,13 @@ def tool(view: View, canvas: Canvas) -> None:
 
 def _uploaded(view: View) -> None:
     def use(name: str, content: bytes) -> None:
-        graph = read_reference(content, name)
+        graph = read_reference(content, name, view.run.data.names)
         view.change(f"the upload of {name}", lambda now: now.with_reference(name, graph))
 
     def clear() -> None:
         view.change("clearing the reference", lambda now: replace(now, uploaded_reference=None))
 
-    uploader("An edge list, BIF or Tetrad text", "reference", use)
+    uploader("A network file, or a graph as text", "reference", use, " ".join(REFERENCE_SUFFIXES))
     if reference := view.inputs.uploaded_reference:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"Compared with **{md(reference.title)}**.", width="stretch")
