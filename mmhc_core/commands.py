@@ -17,15 +17,16 @@ from mmhc_core.data.prepare import prepare
 from mmhc_core.data.read import DETECT, NoTable, ReadOptions, read_source
 from mmhc_core.data.recipe import Gaps, Markers, Names, Numbers
 from mmhc_core.data.spelled import parse_columns, spelled
+from mmhc_core.engine.compiler import COMPILING, is_compiling, on_compiling
 from mmhc_core.errors import InputError
 from mmhc_core.files.export import arcs_csv, check_target, export, write_atomically
 from mmhc_core.files.project import Project, open_project
 from mmhc_core.files.script import Loader
 from mmhc_core.files.sheets import write_csv
-from mmhc_core.pipeline import COMPILING, is_compiled, learn
+from mmhc_core.pipeline import learn
 from mmhc_core.rules import Rule
 from mmhc_core.structure.knowledge import MAX_PARENTS
-from mmhc_core.structure.settings import PRESETS, RULES, preset_named
+from mmhc_core.structure.settings import PRESETS, RULES
 from mmhc_core.work import Progress
 
 LEARN_RULES = RULES | {"max_parents": MAX_PARENTS}
@@ -136,7 +137,7 @@ class _Reporter:
         self._next = time.monotonic() + 3
 
     def __call__(self, progress: Progress) -> None:
-        if time.monotonic() > self._next and is_compiled():
+        if time.monotonic() > self._next and not is_compiling():
             self._next = time.monotonic() + 3
             say(f"{progress}. {progress.advice}".strip())
 
@@ -189,10 +190,8 @@ def _project(arguments: Mapping[str, Any]) -> tuple[Project, Loader]:
             )
         return open_project(arguments["file"]), Loader.of_project(str(arguments["file"]))
     data, offers = _table(arguments["file"], chosen(*READING), chosen(*PREPARING))
-    settings = preset_named(options.get("preset", "default")).changed(**_given(arguments, RULES))
-    if not is_compiled(settings):
-        say(COMPILING)
-    run = learn(data, threads=arguments["threads"], progress=_Reporter(), **options)
+    with on_compiling(lambda: say(COMPILING)):
+        run = learn(data, threads=arguments["threads"], progress=_Reporter(), **options)
     for note in run.data.notes:
         say(_with_flags(offers[note]) if note in offers else note)
     return Project(run), Loader.of_file(str(arguments["file"]), ReadOptions(**chosen(*READING)))

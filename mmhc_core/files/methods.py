@@ -7,6 +7,7 @@ from importlib import metadata
 from mmhc_core import words
 from mmhc_core.analysis.bootstrap import Stability
 from mmhc_core.citation import UAI, Citation
+from mmhc_core.data.prepare import row_by_row
 from mmhc_core.files.project import Project
 from mmhc_core.model.gaps import how_gaps_were_filled
 from mmhc_core.structure.knowledge import Knowledge
@@ -76,7 +77,7 @@ def _data(run: Run) -> Iterator[str]:
     if origin := data.origin:
         if binned := sum(column.included and column.binned for column in origin.columns):
             yield f"Binning was applied to {words.count(binned, 'numeric variable')}."
-        if dropped := len(origin.table) - data.rows:
+        if dropped := len(row_by_row(origin).table) - data.rows:
             yield f"This excludes {words.count(dropped, 'row')} with missing values."
         if origin.recipe.gaps == "level" or any(c.gaps_as_level for c in origin.recipe.columns.values()):
             where = "" if origin.recipe.gaps == "level" else " in some variables"

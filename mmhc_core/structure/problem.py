@@ -1,5 +1,6 @@
 """Everything that the stages of one run share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.stats.canonical import variable_order
-from mmhc_core.stats.independence import Test
+from mmhc_core.stats.independence import Test, TestResult, run_tests
 from mmhc_core.stats.registry import score_for, test_for
 from mmhc_core.stats.sample import Sample
 from mmhc_core.stats.score import Score, Scorer
@@ -57,6 +58,17 @@ class Problem:
     @cached_property
     def score(self) -> Score:
         return score_for(self.sample, self.settings.score)
+
+    def association(self, x: str, y: str, given: Iterable[str] = ()) -> TestResult:
+        """One test, which is never skipped."""
+        numbers = self.data.numbers
+        return self.test.results(self.sample, self.data.number(x), numbers(given), numbers([y]))[0]
+
+    def can_tell(self, x: str, y: str, given: Iterable[str] = ()) -> bool:
+        """Whether that test has the rows to show a dependence."""
+        tester, numbers = self.test.record(self.sample, self.settings.significance), self.data.numbers
+        run_tests(tester, self.data.number(x), np.array(numbers(given), np.int64), np.array(numbers([y])))
+        return bool(np.isfinite(tester.association[0]))
 
     def tester(self) -> Any:
         """The test's record, for one thread."""

@@ -87,6 +87,8 @@ class Run:
 
     def on(self, data: Dataset) -> "Run":
         """The same run on a table with the same cells, but other names or another origin."""
+        if data is self.data:
+            return self
         filled = replace(self.filled, names=data.names, notes=data.notes, origin=data.origin)
         knowledge = self.knowledge.renamed(dict(zip(self.data.names, data.names, strict=True)))
         problem = Problem(Sample(filled if data.gaps else data, data), self.settings, knowledge)

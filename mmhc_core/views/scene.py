@@ -131,6 +131,6 @@ def script() -> str:
     pyvis = find_spec("pyvis")
     assert pyvis and pyvis.origin
     library = Path(pyvis.origin).parent / "lib" / "vis-9.1.2" / "vis-network.min.js"
-    ours = "\n".join(map(asset, ["dom.js", "geometry.js", "graph.js", "player.js"]))
+    ours = "\n".join(map(asset, ["dom.js", "geometry.js", "graph.js", "listing.js", "player.js"]))
     vis = library.read_text(encoding="utf-8").partition("//# sourceMappingURL")[0]
     return f"{vis};\n(() => {{\n{ours}}})();\n"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from mmhc_core.pipeline import COMPILING
+from mmhc_core.engine.compiler import COMPILING, is_compiling
 from pages.panels.text import md
 from pages.state.jobs import Job
 from pages.state.tasks import Task, Value
@@ -25,7 +25,7 @@ def watch(job: Job, key: str, draw: Callable[[], None] | None = None, view: View
         progress, seconds = job.progress, time.monotonic() - job.started
         share = progress.done / progress.total if progress.total else 0.0
         text = f"{progress}, {seconds:.0f} s"
-        if job.compiles:
+        if is_compiling() and not progress.done:
             text = f"{COMPILING} ({seconds:.0f} s so far)"
         with st.container(horizontal=True, vertical_alignment="center"):
             st.progress(min(share, 1.0), md(text))

@@ -64,9 +64,9 @@ def _status(study: Study) -> None:
     inputs, findings = study.now()
     if result := findings.results.current(RUN, inputs):
         run = result.value
-        tests, tables = words.count(run.mmpc.tests, "test"), words.count(run.search.tables, "count table")
+        effort = ", ".join(words.count(amount, noun) for noun, amount in run.effort.items())
         st.caption(
-            f"{words.count(len(run.arcs), 'arc')} in {words.number(run.seconds)} s: {tests}, {tables} scored."
+            f"{words.count(len(run.arcs), 'arc')} in {words.number(run.seconds)} s: {effort}."
             + " Your knowledge was imposed." * bool(run.knowledge)
         )
 

@@ -3,10 +3,10 @@
 import gc
 import time
 
-from mmhc_core.analysis.moves import Position
-from mmhc_core.analysis.rounds import Rounds
 from mmhc_core.examples import EXAMPLES
 from mmhc_core.pipeline import learn
+from mmhc_core.structure.climb.position import Position
+from mmhc_core.structure.mmpc.stage import Mmpc
 from mmhc_core.views.layout import layered
 from mmhc_core.views.player_charts import score_chart
 from mmhc_core.views.scene import encode
@@ -20,7 +20,7 @@ def use_everything_once() -> None:
     story, (a, b, *_) = SearchStory(run), run.data.names
     encode([story.scene()], layered(run.data.names, run.arcs))
     time.sleep(2)  # leave the processor to the first page
-    Rounds(run, a).trials(b)
+    run.stage(Mmpc).replay(a).findings(b)
     Position(run, 0).toggle(a, b)
     score_chart(story, 0).to_json()
     learn(table, refine=True)

@@ -5,9 +5,8 @@ import threading
 import time
 from collections.abc import Callable
 
+from mmhc_core.engine.compiler import seconds_compiling
 from mmhc_core.errors import Cancelled, InputError
-from mmhc_core.pipeline import is_compiled
-from mmhc_core.structure.settings import Settings
 from mmhc_core.work import OnProgress, Progress
 from pages.server.visitors import TIME_LIMIT
 from pages.state.inputs import Inputs
@@ -16,10 +15,11 @@ THREADS = 1 if TIME_LIMIT else None  # on a shared server no visitor takes every
 
 
 class Job:
-    """Runs `action(progress)` on a thread, for `inputs`. `settings` say which kernels it needs."""
+    """Runs `action(progress)` on a thread, for `inputs`."""
 
-    def __init__(self, inputs: Inputs, action: Callable[[OnProgress], None], settings: Settings) -> None:
-        self.inputs, self.compiles = inputs, not is_compiled(settings)
+    def __init__(self, inputs: Inputs, action: Callable[[OnProgress], None]) -> None:
+        self.inputs, self._compiled_before = inputs, seconds_compiling()
+        self.held_up = 0.0  # seconds for which the compiler has been at work meanwhile
         self.error = ""  # why there is no result
         self.progress = Progress("Starting", 0, None)
         self.started, self.cancelled = time.monotonic(), False
@@ -39,10 +39,10 @@ class Job:
         self._finished.set()
 
     def _hear(self, progress: Progress) -> None:
-        self.progress = progress
+        self.progress, self.held_up = progress, seconds_compiling() - self._compiled_before
         if self.cancelled:
             raise Cancelled
-        if TIME_LIMIT and time.monotonic() - self.started > TIME_LIMIT + 60 * self.compiles:
+        if TIME_LIMIT and time.monotonic() - self.started > TIME_LIMIT + self.held_up:
             advice = progress.advice or "Ask for less, or run MMHC Explorer on your own computer."
             raise InputError(f"Stopped at this shared server's limit of {TIME_LIMIT:g} seconds. {advice}")
 

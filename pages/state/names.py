@@ -41,15 +41,6 @@ def renamed_knowledge(knowledge: Knowledge, rename: Rename, among: Iterable[str]
     return knowledge.renamed({name: rename(name) for name in (knowledge.names if among is None else among)})
 
 
-def moved_to(run: Run, data: Dataset) -> Run:
-    """A run as it would be on a table with the same cells, but other names or another origin."""
-    if run.data is data:
-        return run
-    filled = replace(run.filled, names=data.names, notes=data.notes, origin=data.origin)
-    knowledge = run.knowledge.renamed(dict(zip(run.data.names, data.names, strict=True)))
-    return replace(run, data=data, filled=filled if data.gaps else data, knowledge=knowledge)
-
-
 def renamed_run(run: Run, rename: Rename) -> Run:
     names = tuple(map(rename, run.data.names))
-    return run if names == run.data.names else moved_to(run, replace(run.data, names=names, origin=None))
+    return run if names == run.data.names else run.on(replace(run.data, names=names, origin=None))

@@ -67,7 +67,7 @@ class Results:
 
         with self._lock:
             self._drop(task)
-            self.jobs[task] = Job(inputs, action, task.kernels(inputs.settings))
+            self.jobs[task] = Job(inputs, action)
 
     def ensure(self, task: Task, inputs: Inputs, run: Run | None = None) -> None:
         with self._lock:

@@ -119,7 +119,7 @@ class Study:
     def _note_pace(findings: Findings) -> None:
         job = findings.results.jobs.get(RUN)
         if job and job.succeeded and (result := findings.results.current(RUN, job.inputs)):
-            findings.slow = result.value.seconds > QUICK_SECONDS and not job.compiles
+            findings.slow = result.value.seconds - job.held_up > QUICK_SECONDS
 
     def close(self) -> None:
         self.now()[1].results.cancel_jobs()

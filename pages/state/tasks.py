@@ -14,7 +14,7 @@ from mmhc_core.analysis.sweep import SWEEPS, Suggestion, Sweep, suggest, sweep
 from mmhc_core.examples import EXAMPLES
 from mmhc_core.pipeline import learn, learn_with, refined
 from mmhc_core.structure.run import Run
-from mmhc_core.structure.settings import RULES, Settings
+from mmhc_core.structure.settings import RULES
 from mmhc_core.work import OnProgress, Work
 from pages.state.inputs import Inputs
 from pages.state.jobs import THREADS
@@ -29,7 +29,6 @@ class Task(Generic[Value]):
     basis: Callable[[Inputs], Hashable]
     compute: Callable[[Inputs, Any, OnProgress], Value]  # also gets the inputs' run, unless it makes that
     renamed: Callable[[Value, Rename], Value] = lambda value, _: value
-    kernels: Callable[[Settings], Settings] = lambda settings: settings  # the settings that it runs under
     asked_for: bool = True  # so it goes on when the inputs change, and is marked; the others are cancelled
 
 
@@ -67,13 +66,9 @@ def _refine(_: Inputs, run: Run, progress: OnProgress) -> Run:
         return refined(run, work)
 
 
-def _unrestricted(settings: Settings) -> Settings:
-    return settings.changed(mmpc=False, refine=False)
-
-
 def _baseline(_: Inputs, run: Run, progress: OnProgress) -> Run:
     with Work(THREADS, progress) as work:
-        return learn_with(run.filled, _unrestricted(run.settings), run.knowledge, work)
+        return learn_with(run.filled, run.settings.changed(mmpc=False, refine=False), run.knowledge, work)
 
 
 def _resample(inputs: Inputs, run: Run, progress: OnProgress) -> Stability:
@@ -99,8 +94,8 @@ def _renamed_sweep(found: Sweep, rename: Rename) -> Sweep:
 
 
 RUN = Task("learn", _learning, _learn, renamed_run, asked_for=False)
-REFINED = Task("refine", _learning, _refine, renamed_run, partial(Settings.changed, refine=True), False)
-BASELINE = Task("baseline", _learning, _baseline, renamed_run, _unrestricted, asked_for=False)
+REFINED = Task("refine", _learning, _refine, renamed_run, asked_for=False)
+BASELINE = Task("baseline", _learning, _baseline, renamed_run, asked_for=False)
 STABILITY = Task("stability", lambda i: (_learning(i), i.resampling), _resample, _renamed_stability)
 SUGGESTION = Task("suggestion", partial(_cross_validation, ""), _suggest)
 SWEEP = {

@@ -14,7 +14,6 @@ from mmhc_core.structure.run import Run
 from mmhc_core.views.layout import Layout
 from pages.state.inputs import Inputs
 from pages.state.jobs import Job
-from pages.state.names import moved_to
 from pages.state.places import Places, named
 from pages.state.results import Result
 from pages.state.selections import Selections
@@ -45,7 +44,7 @@ class Memo:
 
     def run(self, result: Result[Run], inputs: Inputs) -> Run:
         if not self._about or self._about[:2] != (result, inputs.table):
-            self._about, self._values = (result, inputs.table, moved_to(result.value, inputs.data)), {}
+            self._about, self._values = (result, inputs.table, result.value.on(inputs.data)), {}
         return self._about[2]
 
     def get(self, run: Run, key: Hashable, build: Callable[[], Value]) -> Value:

@@ -55,8 +55,7 @@ class MmpcVerdict(Verdict):
         verdict = "independent" if target in self._rejecters else "dependent"
         if step and step.test:
             return Finding(target, other, step.given, step.test, verdict)
-        a, b = self.pair.numbers
-        (alone,) = problem.test.results(problem.sample, a, [], [b])
+        alone = problem.association(*self.pair.both_ways[0])
         return Finding(target, other, (), alone, "cannot tell" if self._is_undecided else verdict)
 
     @cached_property

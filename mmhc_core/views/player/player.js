@@ -75,6 +75,7 @@ class Player {
       this.seek(this.step);
     };
     root.onkeydown = (event) => {
+      if (event.target.closest("dialog")) return;
       const action = {
         ArrowRight: () => this.forward(true),
         ArrowLeft: () => this.seek(this.step - 1),
@@ -131,9 +132,7 @@ class Player {
     setOptions(ui.chapter, titles, chapter.title);
     ui.chapter.hidden = titles.length < 2;
     if (this.plays) ui.controls.before(ui.caption);
-    ui.code.replaceChildren(
-      ...chapter.code.map((line) => element("li", { className: line[0] === " " ? "mmhc-inner" : "" }, line.trim())),
-    );
+    ui.code.replaceChildren(...chapter.code.map((line) => codeLine(line, scene.sources, this.root)));
     ui.scrubber.max = chapter.frames.length - 1;
     ui.phases.replaceChildren();
     chapter.frames.forEach(({ phase }, step) => {

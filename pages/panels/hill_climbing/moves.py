@@ -6,10 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from mmhc_core import words
-from mmhc_core.analysis.moves import Move, Position
-from mmhc_core.stats.tables import family_table
-from mmhc_core.structure.settings import SCORE_NAMES
+from mmhc_core.structure.climb.position import Move, Position
 from pages.panels.controls import acting, remembered, table
+from pages.panels.counts import show_families
 from pages.panels.text import md
 from pages.state.selections import Selections
 
@@ -91,34 +90,7 @@ def _ranking(chosen: Selections, position: Position, ranking: list[Move]) -> Non
 
 
 def _counts(position: Position, move: Move) -> None:
-    run = position.run
-    name, penalty = SCORE_NAMES[run.settings.score], run.settings.penalty(len(run.data.names))
     counts = st.expander(f"The counts behind {md(move)}", key="move-counts", on_change="rerun")
-    if not counts.open:
-        return
-    with counts:
-        for child, *states in position.families(move):
-            for when, parents in zip(("Before", "After"), states, strict=True):
-                score, prior = position.family_score(child, parents), -penalty * len(parents)
-                family = f"{child} given {words.braces(parents)}"
-                st.markdown(
-                    f"**{when}:** {md(family)}: {name} {score - prior:,.2f}, "
-                    f"prior {prior + 0:,.2f}, together **{score:,.2f}**"
-                )
-                table(
-                    family_table(run.filled, child, parents, run.settings.ess if name == "BDeu" else None), 6
-                )
-        if name == "BDeu":
-            st.latex(
-                r"\underbrace{\ln\frac{\Gamma(\alpha/q)}{\Gamma(\alpha/q+N_j)}}_{\text{row term}}"
-                r"+\underbrace{\sum_k\ln\frac{\Gamma(\alpha/rq+N_{jk})}{\Gamma(\alpha/rq)}}"
-                r"_{\text{cell terms}}"
-            )
-            st.caption("For r levels and q parent configurations. The gain is after less before.")
-        elif name == "BDmix":
-            st.caption(
-                "BDmix is the probability of these counts, averaged over priors that expect the rows to be "
-                "nearly certain, close to the overall shares, or partly alike."
-            )
-        else:
-            st.caption(f"{name} is the log-likelihood less a penalty for the size of the table.")
+    if counts.open:
+        with counts:
+            show_families(position, move)

@@ -1,13 +1,13 @@
 """The search move by move, and moves of one's own."""
 
-from bisect import bisect_left
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import streamlit as st
 
-from mmhc_core.analysis.moves import Move, Position
+from mmhc_core.structure.climb.position import Move, Position
+from mmhc_core.structure.climb.stage import Climb
 from mmhc_core.views.player_charts import score_chart
 from mmhc_core.views.scene import Frame
 from mmhc_core.views.search_story import TITLE, SearchStory
@@ -30,14 +30,15 @@ def apply(view: View, story: SearchStory, position: Position, move: Move) -> Non
     with Work(1) as work:
         branch = SearchStory(position.branch(move, work), by_hand)
     view.chosen.playing.branches += (branch,)
-    graph.seek(view, "search", TITLE, branch.done.index(position.made + 1))
+    graph.seek(view, "search", TITLE, branch.place_of(branch.run.stage(Climb).steps[position.made]))
 
 
 def undo(view: View, moves: int) -> None:
     playing = view.chosen.playing
     made = max(playing.branches[-moves].by_hand)
     playing.branches = playing.branches[:-moves]
-    graph.seek(view, "search", TITLE, bisect_left(shown_story(view).done, made))
+    story = shown_story(view)
+    graph.seek(view, "search", TITLE, story.place_of(story.run.stage(Climb).steps[made - 1]) if made else 0)
 
 
 def pick(chosen: Selections, picked: dict[str, Any]) -> None:
@@ -69,13 +70,14 @@ def player(view: View) -> None:
         st.rerun()
     chosen, playing, story = view.chosen, view.chosen.playing, shown_story(view)
     truth = view.truth if chosen.truth else ()
-    step = graph.step_of(view, "search", TITLE, len(story.frames))
-    done, search = story.done[step], story.run.search
-    made = done if done <= len(search.moves) else search.best_at
+    step = graph.step_of(view, "search", TITLE, len(story.beats))
+    shown, climb = story.beats[step].steps[-1:], story.run.stage(Climb)
+    in_search = all(each.phase == climb.KEY for each in shown)
+    made = shown[0].index + 1 if shown else 0
+    made = made if in_search and made < len(climb.steps) else climb.log.best_at
     if playing.considered_at != (story, step):
         playing.considered_at, chosen.move_from, chosen.move_to = (story, step), None, None
     position = view.memo(("position", story, made), lambda: Position(story.run, made))
-    in_search = story.frames[step].phase != "Refine"
     move = chosen_move(chosen, position) if in_search else None
     with st.container(key="stage"):
         scene = graph.encoded(view, ("search", story, bool(truth)), lambda: story.scene(truth))
@@ -94,7 +96,7 @@ def player(view: View) -> None:
         if playing.branches:
             st.write(
                 f"With your moves the search ends at {story.run.score:,.1f}; "
-                f"on its own, at {view.run.unrefined_score:,.1f}."
+                f"on its own, at {view.run.stage(Climb).after.score:,.1f}."
             )
             st.button("Undo my move", on_click=undo, args=[view, 1])
             st.button("Back to the original run", on_click=undo, args=[view, len(playing.branches)])

@@ -1,13 +1,14 @@
 """One target's story, with its chart and its tests."""
 
-from collections import Counter
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from mmhc_core import words
-from mmhc_core.analysis.rounds import MAX_LISTED, Rounds, Trial
+from mmhc_core.structure.facts import Finding
+from mmhc_core.structure.mmpc.replay import MAX_LISTED, Replay
+from mmhc_core.structure.mmpc.stage import Mmpc
 from mmhc_core.structure.run import Run
 from mmhc_core.views.mmpc_story import Beat
 from mmhc_core.views.player_charts import BARS, association_chart
@@ -22,37 +23,38 @@ from pages.state.view import View
 
 def first_target(run: Run) -> str:
     """The variable with the most decisions to watch, among those with not too many."""
-    decisions = Counter(run.mmpc.decisions[:, 0].tolist())
-    return run.data.names[max(decisions, key=lambda v: decisions[v] % 25, default=0)]
+    return max(run.data.names, key=lambda name: (len(run.stage(Mmpc).steps_of(name)) - 1) % 25)
 
 
-def shown_bars(rounds: Rounds, beat: Beat) -> list[Trial]:
+def shown_bars(replay: Replay, beat: Beat) -> list[Finding]:
     """Those in play in this round, and those that this step is about."""
     about = {name for step in beat.steps for name in step.variables}
     if beat.frame.phase != "Forward":
         removed = [
-            Trial(s.variables[0], s.given, s.test, "independent") for s in beat.steps if s.kind == "remove"
+            Finding(replay.target, s.variables[0], s.given, s.test, "independent")
+            for s in beat.steps
+            if s.kind == "remove"
         ]
         members = [
             t
-            for t in rounds.standings(beat.members)
-            if t.variable in {*rounds.joined} - {r.variable for r in removed}
+            for f in replay.standings(beat.members)
+            if f.variable in {*replay.joined} - {r.variable for r in removed}
         ]
         return [*members[: BARS - len(removed)], *removed]
-    others = [t for t in rounds.standings(beat.members) if t.variable not in rounds.joined[: beat.members]]
-    strongest = [t for t in others if t.verdict != "independent"][: BARS - min(len(about), 2)]
-    gone = sorted((t for t in others if t.verdict == "independent"), key=lambda t: t.variable not in about)
+    others = [f for f in replay.standings(beat.members) if f.variable not in replay.joined[: beat.members]]
+    strongest = [f for f in others if f.verdict != "independent"][: BARS - min(len(about), 2)]
+    gone = sorted((f for f in others if f.verdict == "independent"), key=lambda f: f.variable not in about)
     return [*strongest, *gone][:BARS]
 
 
-def open_variable(view: View, rounds: Rounds, beat: Beat, place: tuple[str, int]) -> None:
+def open_variable(view: View, replay: Replay, beat: Beat, place: tuple[str, int]) -> None:
     run, playing = view.run, view.chosen.playing
-    target, step = rounds.target, beat.steps[0] if beat.steps else None
+    target, step = replay.target, beat.steps[0] if beat.steps else None
     others = [name for name in run.data.names if name != target]
     suggested = (
         step.variables[0]
         if step and step.variables and step.variables[0] != target
-        else (rounds.joined or others)[0]
+        else (replay.joined or others)[0]
     )
     at, opened = playing.opened or (None, None)
     chosen = bound(
@@ -61,30 +63,33 @@ def open_variable(view: View, rounds: Rounds, beat: Beat, place: tuple[str, int]
     left, right = st.columns([38, 62])
     with left:
         variable = st.selectbox(f"Every test of {md(target)} against", others, **chosen)
-        trials = rounds.trials(variable)
-        if not trials:
+        findings = replay.findings(variable)
+        if not findings:
             st.info("Knowledge settles this pair, so it is not tested.")
             return
         rows = [
-            (words.braces(t.given), t.test.statistic, t.test.dof, words.p_value(t.test.log_p), t.verdict)
-            if t.test
-            else (words.braces(t.given), None, None, None, t.verdict)
-            for t in trials
+            (words.braces(f.given), f.test.statistic, f.test.dof, words.p_value(f.test.log_p), f.verdict)
+            if f.test
+            else (words.braces(f.given), None, None, None, f.verdict)
+            for f in findings
         ]
-        frame = pd.DataFrame(rows, columns=["Given", "G²", "df", "p", "Result"])
+        frame = pd.DataFrame(rows, columns=["Given", run.problem.test.symbol, "df", "p", "Result"])
         picked = table(
-            frame, key=f"trials-{id(run)}-{place}-{variable}", on_select="rerun", selection_mode="single-row"
+            frame,
+            key=f"findings-{id(run)}-{place}-{variable}",
+            on_select="rerun",
+            selection_mode="single-row",
         ).selection.rows
         st.caption(
-            f"Tick a test to open it.{f' The first {MAX_LISTED:,} are listed.' * (len(trials) == MAX_LISTED)}"
+            f"Tick a test to open it.{f' The first {MAX_LISTED:,} are listed.' * (len(findings) == MAX_LISTED)}"
         )
-    deciding = [t for t in trials if step and variable in step.variables and t.given == step.given]
-    trial = trials[picked[0]] if picked else (deciding or [max(trials, key=lambda t: t.weakness)])[0]
+    deciding = [f for f in findings if step and variable in step.variables and f.given == step.given]
+    finding = findings[picked[0]] if picked else (deciding or [max(findings, key=lambda f: f.weakness)])[0]
     with right:
-        if trial.test:
-            show_test(run, variable, target, trial.given, trial.test)
+        if finding.test:
+            show_test(run, variable, target, finding.given, finding.test)
         else:
-            st.info(f"This test was {trial.verdict}. A skipped test separates nothing.")
+            st.info(f"This test was {finding.verdict}. A skipped test separates nothing.")
 
 
 def candidate_sets(run: Run) -> pd.DataFrame:
@@ -104,9 +109,9 @@ def player(view: View) -> None:
     target = chosen.target if chosen.target and chosen.target in run.data.names else first_target(run)
     chosen.target = target
     session.write_url(view.wanted, target=target)
-    story, rounds = (
+    story, replay = (
         target_story(view, target),
-        view.memo(("rounds", target), lambda: Rounds(run, target)),
+        view.memo(("replay", target), lambda: run.stage(Mmpc).replay(target)),
     )
     truth = view.truth if chosen.truth else ()
     step = graph.step_of(view, "mmpc", target, len(story.beats))
@@ -125,11 +130,11 @@ def player(view: View) -> None:
         with st.container(key="stage-chart"):
             if hidden and not joining:  # the bars at a join explain it, and say nothing of the next round
                 st.info("The chart is hidden until the class has picked. Step forward to ask.")
-            elif bars := shown_bars(rounds, beat):
+            elif bars := shown_bars(replay, beat):
                 figure = association_chart(
                     bars,
                     run.settings.significance,
-                    joining if beat.frame.phase == "Forward" else rounds.joined,
+                    joining if beat.frame.phase == "Forward" else replay.joined,
                 )
 
                 def open_bar(point: dict[str, int]) -> None:
@@ -141,4 +146,4 @@ def player(view: View) -> None:
     if beat.frame.phase == "Skeleton":
         table(view.memo("candidate sets", partial(candidate_sets, run)), rows=12)
     if not hidden:
-        open_variable(view, rounds, beat, (target, step))
+        open_variable(view, replay, beat, (target, step))

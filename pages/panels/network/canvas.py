@@ -9,7 +9,6 @@ import streamlit as st
 from mmhc_core import words
 from mmhc_core.analysis.bootstrap import Stability
 from mmhc_core.graph.dag import Arc
-from mmhc_core.structure.settings import SCORE_NAMES
 from mmhc_core.views.pictures import picture
 from mmhc_core.views.scene import encode
 from mmhc_core.views.stability_charts import edge_details
@@ -33,7 +32,7 @@ def toolbar(view: View) -> Container:
     run = view.run
     with st.container(horizontal=True, vertical_alignment="center"):
         switch("Draw as", view.chosen, "draw_as", ["DAG", "CPDAG"])
-        name = SCORE_NAMES[run.settings.score]
+        name = run.problem.score.label
         st.markdown(
             f"**{words.count(len(run.arcs), 'arc')}**, {name} **{words.number(run.score)}**",
             help=f"The score: the natural log of {name}, with the structure prior, is {run.score:,.3f}. "

@@ -14,7 +14,7 @@ from mmhc_core.errors import InputError
 from mmhc_core.files.networks import REFERENCE_SUFFIXES, Reference, read_reference
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.steps import Step
-from mmhc_core.views.search_story import change_roles, describe
+from mmhc_core.views.changes import change_roles, describe
 from pages.panels.controls import acting, remembered, table
 from pages.panels.links import step_button
 from pages.panels.network.canvas import Canvas
@@ -103,7 +103,11 @@ def _costs(view: View, runs: dict[str, Run]) -> pd.DataFrame:
     truth = reference and reference.named_for(view.inputs.table)
     columns = {}
     for title, run in runs.items():
-        figures = {"Tests": run.mmpc.tests, "Tables scored": run.search.tables, "Seconds": run.seconds}
+        figures = {
+            "Tests": run.effort["test"],
+            "Tables scored": run.effort["count table"],
+            "Seconds": run.seconds,
+        }
         figures |= {"Arcs": len(run.arcs), "Score": run.score}
         if truth:
             with suppress(InputError):  # it may be about other variables than this run's
@@ -117,7 +121,7 @@ def _comparison(view: View, reference: Reference, canvas: Canvas) -> None:
         reference, partial(compare, view.run, reference.names, reference.arcs, reference.undirected)
     )
     kinds = ("right", "missing", "extra", "misoriented")
-    canvas.edges = {arc: kind for kind in kinds for arc in getattr(found, kind)}
+    canvas.edges = {arc: kind for kind in kinds for arc in getattr(found.links, kind)}
     shd, precision, recall = st.columns(3)
     shd.metric(
         "SHD", found.shd, help="Structural Hamming distance: links missing, extra or marked differently."
@@ -129,7 +133,10 @@ def _comparison(view: View, reference: Reference, canvas: Canvas) -> None:
         "Recall", f"{found.recall:.0%}", help="The share of the reference's links that were learned."
     )
     st.write(md(found.verdict))
-    for side, names in (("reference", found.unmatched.reference), ("data", found.unmatched.learned)):
+    for side, names in (
+        ("reference", found.reference.unmatched.reference),
+        ("data", found.reference.unmatched.learned),
+    ):
         if names:
             st.warning(md(f"Only in the {side}, and so not compared: {words.listing(names, 30)}."))
     if found.shd:

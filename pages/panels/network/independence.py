@@ -4,7 +4,6 @@ import streamlit as st
 
 from mmhc_core import words
 from mmhc_core.graph.separation import open_path
-from mmhc_core.stats.public import g2_test
 from mmhc_core.views.pictures import along
 from pages.panels.controls import remembered
 from pages.panels.counts import show_test
@@ -19,7 +18,7 @@ def tool(view: View, canvas: Canvas) -> None:
         return
     others = [name for name in run.data.names if name not in pair]
     given = st.multiselect("Held fixed", others, **remembered(view.chosen, "given", others))
-    path, test = open_path(run.arcs, *pair, given), g2_test(run.filled, *pair, given)
+    path, test = open_path(run.arcs, *pair, given), run.problem.association(*pair, given)
     canvas.nodes |= dict.fromkeys(given, "given") | {
         name: "plain" for name in (path or ())[1:-1] if name not in given
     }
@@ -31,13 +30,15 @@ def tool(view: View, canvas: Canvas) -> None:
         else "independent: no path is open (d-separated)"
     )
     st.markdown(f"**The graph says** {md(in_graph)}.")
-    st.markdown(f"**The data say** {'dependent' if dependent else 'no dependence is found'}: {md(test)}.")
+    can_tell = dependent or run.problem.can_tell(*pair, given)
+    in_data = "dependent" if dependent else "no dependence is found" if can_tell else "too little to tell"
+    st.markdown(f"**The data say** {in_data}: {md(test)}.")
     if dependent and not path:
         st.warning(
             f"They disagree. An arc may be missing, though chance alone does this with probability "
             f"{words.number(run.settings.significance)}."
         )
-    elif path and not dependent:
+    elif path and not dependent and can_tell:
         st.info("They disagree. The dependence may be too weak to see in these rows, or an arc may be extra.")
     with canvas.below:
         show_test(run, *pair, given, test)

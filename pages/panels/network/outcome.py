@@ -33,6 +33,6 @@ def tool(view: View, canvas: Canvas) -> None:
     with canvas.below:
         st.subheader(f"Each variable against {md(name)} alone", anchor=False)
         shown = rows.assign(p=rows["log_p"].map(words.p_value)).rename(
-            columns={"statistic": "G²", "dof": "df"}
+            columns={"statistic": view.run.problem.test.symbol, "dof": "df"}
         )
-        table(shown[["variable", "role", "path", "G²", "df", "p"]])
+        table(shown[["variable", "role", "path", view.run.problem.test.symbol, "df", "p"]])

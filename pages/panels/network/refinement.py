@@ -5,9 +5,10 @@ from dataclasses import replace
 import streamlit as st
 
 from mmhc_core import words
-from mmhc_core.structure.settings import RULES, SCORE_NAMES
+from mmhc_core.stats.registry import SCORES
+from mmhc_core.structure.settings import RULES
 from mmhc_core.structure.steps import Step
-from mmhc_core.views.search_story import describe
+from mmhc_core.views.changes import describe
 from pages.panels.controls import acting
 from pages.panels.text import md
 from pages.server.internals import Container
@@ -39,10 +40,10 @@ def _relearn(view: View, what: str, edit: Edit) -> None:
 
 
 def offer(view: View, button: Container, notice: Container) -> None:
-    if view.run.refinement:
+    if view.run.settings.refine:
         with notice:
             _what_changed(view)
-        score = SCORE_NAMES[_unrefined(view.wanted).settings.score]
+        score = SCORES[_unrefined(view.wanted).settings.score].label
         button.button(
             "Undo refinement",
             help=f"Back to the network that hill climbing found with the {score} score.",
@@ -61,15 +62,17 @@ def offer(view: View, button: Container, notice: Container) -> None:
 
 def _what_changed(view: View) -> None:
     run = view.run
-    now, before = set(run.arcs), set(run.unrefined_arcs)
+    now, before = set(run.arcs), set(run.stages[-1].before.arcs)
     change = Step(
         "refinement", "improve", added=tuple(sorted(now - before)), removed=tuple(sorted(before - now))
     )
-    gained = f"raised the score by {words.number(run.score - run.unrefined_score)}: {describe(change)}"
+    gained = (
+        f"raised the score by {words.number(run.score - run.stages[-1].before.score)}: {describe(change)}"
+    )
     switched = ""
     if earlier := view.is_current and view.inputs.unrefined_score:
         switched = (
-            f"Learned again with {SCORE_NAMES[run.settings.score]} in place of {SCORE_NAMES[earlier]}. "
+            f"Learned again with {SCORES[run.settings.score].label} in place of {SCORES[earlier].label}. "
         )
     st.caption(md(f"{switched}Refinement {gained if now != before else 'found no better graph'}."))
     if run.settings.score != "bdmix":

@@ -21,7 +21,7 @@ def tool(view: View, canvas: Canvas) -> None:
         st.markdown(f"**{md(found)}**")
         st.markdown("\n".join(f"- {md(sentence)}" for sentence in found.evidence))
         if found.step:
-            step_button(view, found.step, "Watch this step", "watch-why", found.search_index)
+            step_button(view, found.step, "Watch this step", "watch-why")
     rule_buttons(view, *pair)
     if found.separating_set is not None:
         canvas.nodes |= dict.fromkeys(found.separating_set, "given")
