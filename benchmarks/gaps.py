@@ -42,8 +42,9 @@ def pairs(truth: list[Arc], neighbour: str) -> list[Arc]:
 
 
 def learned(frame: pd.DataFrame, refine: bool) -> tuple[tuple[Arc, ...], pd.Series]:
-    """The arcs, and every marginal of the fitted network."""
-    run = mmhc.learn(frame, refine=refine)
+    """The arcs, and every marginal of the fitted network. No column is left out for being mostly empty."""
+    columns = dict.fromkeys(frame, mmhc.Column(include=True))
+    run = mmhc.learn(mmhc.prepare(frame, columns=columns), refine=refine)
     return run.arcs, pd.concat(posteriors(mmhc.fit(run.data, run.arcs)).distributions)
 
 
