@@ -228,7 +228,7 @@ def test_illegal_moves_are_refused(moves, message):
     ],
 )
 def test_what_a_later_release_adds_is_not_called_damage(project, change):
-    with pytest.raises(mmhc.InputError, match="^The project was saved by a newer MMHC Explorer"):
+    with pytest.raises(mmhc.InputError, match=r"^The project was saved by a newer MMHC Explorer"):
         open_project(edited(project_bytes(project), change))
 
 

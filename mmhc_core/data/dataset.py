@@ -7,20 +7,17 @@ values besides.
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mmhc_core import words
 from mmhc_core.data.bins import assign
+from mmhc_core.data.recipe import Kind, Origin
 from mmhc_core.errors import InputError
 
-if TYPE_CHECKING:
-    from mmhc_core.data.recipe import Origin
-
 GAP = 255  # the code of a missing cell
-Kind = Literal["category", "ordered", "number"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +32,7 @@ class Dataset:
     levels: tuple[tuple[str, ...], ...] = field(repr=False)
     codes: np.ndarray = field(repr=False)  # uint8, variables × rows
     notes: tuple[str, ...] = ()  # what was done to the table, in words
-    origin: "Origin | None" = field(default=None, repr=False)
+    origin: Origin | None = field(default=None, repr=False)
     kinds: tuple[Kind, ...] = field(default=(), repr=False)
     values: tuple[np.ndarray | None, ...] = field(default=(), repr=False)  # a number's, by row; NaN for a gap
     cuts: tuple[tuple[float, ...], ...] = field(default=(), repr=False)  # each starts a range of a number

@@ -11,10 +11,11 @@ import pandas as pd
 
 from mmhc_core import words
 from mmhc_core.data.cells import written
-from mmhc_core.data.dataset import Kind
 from mmhc_core.data.limits import MAX_LEVELS
 from mmhc_core.data.offers import Offer
 from mmhc_core.errors import InputError, blaming_input
+
+Kind = Literal["category", "ordered", "number"]
 
 Gaps = Literal["fill", "level", "drop"]
 Numbers = Literal["keep", "bins"]

@@ -6,11 +6,10 @@ import numpy as np
 
 from mmhc_core import words
 from mmhc_core.data import bins
-from mmhc_core.data.dataset import Kind
 from mmhc_core.data.limits import check_levels
 from mmhc_core.data.offers import Doubt
 from mmhc_core.data.order import is_no_answer, on_scale
-from mmhc_core.data.recipe import Column, Recipe
+from mmhc_core.data.recipe import Column, Kind, Recipe
 from mmhc_core.data.values import FEW, Values, regroup, tally
 from mmhc_core.errors import InputError
 

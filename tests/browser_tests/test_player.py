@@ -47,7 +47,7 @@ def caption(page):
 
 
 def test_stepping_both_ways_and_playing(page, url, asia):
-    frames = SearchStory(asia).frames
+    frames = SearchStory(asia).scene().frames
     visit(page, f"{url}/hill-climbing")
     caption(page).to_have_text(frames[0].caption)
     places = on_player(page, "p.graph.network.getPositions()")
@@ -99,7 +99,7 @@ def test_step_zoom_and_dragged_nodes_survive_a_page_change(page, url, asia):
     assert node_point(page, "asia")[0] < x - 40
     go_to(page, "Data")
     go_to(page, "Hill climbing")
-    caption(page).to_have_text(SearchStory(asia).frames[2].caption)
+    caption(page).to_have_text(SearchStory(asia).scene().frames[2].caption)
     assert on_player(page, view) == before
 
 
@@ -115,7 +115,7 @@ def test_asking_the_class_hides_the_decision_until_someone_picks(page, url, asia
     go_to(page, "Hill climbing")
     expect(page.get_by_text("The ranking is hidden")).to_be_attached()
     press(page, "ArrowRight")
-    answers = SearchStory(asia).frames[1].question
+    answers = SearchStory(asia).scene().frames[1].question
     wrong = next(option for option in answers.options if option not in answers.answers)
     page.get_by_role("button", name=wrong).click()
     caption(page).to_contain_text(f"Not {wrong}. Move 1")

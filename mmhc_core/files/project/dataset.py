@@ -8,9 +8,9 @@ import numpy as np
 
 from mmhc_core.data import limits
 from mmhc_core.data.bins import assign
-from mmhc_core.data.dataset import GAP, Dataset, Kind
+from mmhc_core.data.dataset import GAP, Dataset
 from mmhc_core.data.prepare import with_offers
-from mmhc_core.data.recipe import ColumnReport, Origin, Recipe
+from mmhc_core.data.recipe import ColumnReport, Kind, Origin, Recipe
 from mmhc_core.files.project.archive import Json, Reader, Writer, expect, finite, texts, typed
 from mmhc_core.files.project.table import pack_cell, pack_table, unpack_cell, unpack_table
 

@@ -36,7 +36,7 @@ def shown_bars(replay: Replay, beat: Beat) -> list[Finding]:
             if s.kind == "remove"
         ]
         members = [
-            t
+            f
             for f in replay.standings(beat.members)
             if f.variable in {*replay.joined} - {r.variable for r in removed}
         ]
@@ -80,9 +80,8 @@ def open_variable(view: View, replay: Replay, beat: Beat, place: tuple[str, int]
             on_select="rerun",
             selection_mode="single-row",
         ).selection.rows
-        st.caption(
-            f"Tick a test to open it.{f' The first {MAX_LISTED:,} are listed.' * (len(findings) == MAX_LISTED)}"
-        )
+        cut = f" The first {MAX_LISTED:,} are listed." if len(findings) == MAX_LISTED else ""
+        st.caption(f"Tick a test to open it.{cut}")
     deciding = [f for f in findings if step and variable in step.variables and f.given == step.given]
     finding = findings[picked[0]] if picked else (deciding or [max(findings, key=lambda f: f.weakness)])[0]
     with right:
