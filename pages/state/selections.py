@@ -75,6 +75,7 @@ class Selections:
     against: str | None = None
     analysis: str = "Resampling"
     sweep: str | None = None
+    question: str | None = None
     query_outcome: str | None = None
     conditions: dict[str, Condition] = field(default_factory=dict)  # the latest comes last
     click: str = OBSERVE
