@@ -62,7 +62,7 @@ def bdeu(data: pd.DataFrame | Dataset, arcs: Iterable[Arc], ess: float = ESS.def
     """The natural-log BDeu score of a DAG over all the columns, without the structure prior.
 
     >>> frame = pd.DataFrame({"A": list("aabb") * 5, "B": list("xxyy") * 5})
-    >>> round(bdeu(frame, [("A", "B")]) - bdeu(frame, []), 2)
+    >>> round(bdeu(frame, [("A", "B")], ess=2) - bdeu(frame, [], ess=2), 2)
     11.7
     """
     return graph_score(data, arcs, "bdeu", ess)
