@@ -30,7 +30,7 @@ def draw(
 ) -> bytes:
     """An "svg", "png" or "pdf" file. Edges and nodes have the roles of the palette, which the legend lists.
 
-    >>> b"direction undetermined" in draw("svg", ["A", "B"], {("A", "B"): "reversible"})
+    >>> b"direction undetermined" in draw("svg", ["A", "B"], {("A", "B"): "undirected"})
     True
     """
     import pygraphviz

@@ -4,7 +4,7 @@ The hues are Okabe and Ito's, which colour-blind viewers can tell apart, and eac
 dash or a width of its own. "ink" and "paper" stand for the theme's text and background.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 BLUE, SKY, GREEN, ORANGE = "#0072B2", "#56B4E9", "#009E73", "#E69F00"
 RED, PURPLE, YELLOW, GREY = "#D55E00", "#CC79A7", "#F0E442", "#8A8F98"
@@ -29,6 +29,7 @@ class EdgeStyle:
     arrow: bool = True
     mark: str = ""
     opacity: float = 1
+    weighted: bool = False  # takes its width from the link's strength, and its colour from the sign
 
 
 NODES = {
@@ -44,6 +45,10 @@ NODES = {
     "outcome": NodeStyle("outcome", YELLOW, "#000", mark="★"),
     "observed": NodeStyle("observed", ORANGE, "#000", ORANGE, "▣"),
     "forced": NodeStyle("set by intervention", PURPLE, "#000", PURPLE, "✂"),
+    "exposure": NodeStyle("exposure", PURPLE, "#000", PURPLE, "▶"),
+    "adjusted": NodeStyle("adjusted for", ORANGE, "#000", ORANGE, "▣"),
+    "mediator": NodeStyle("on the way to the outcome", SKY, "#000", SKY, "○"),
+    "highlighted": NodeStyle("highlighted", YELLOW, "#000", mark="◆"),
     "leaving": NodeStyle("leaving", text=RED, border=RED, mark="✕"),
     "dropped": NodeStyle("dropped", text=GREY, border=GREY, dashed=True),
     "unrelated": NodeStyle("unrelated", text=GREY, border=GREY, dashed=True),
@@ -51,24 +56,36 @@ NODES = {
 
 EDGES = {
     "arc": EdgeStyle("arc"),
-    "compelled": EdgeStyle("direction compelled", width=2.5),
-    "reversible": EdgeStyle("direction undetermined", dashes=(7, 6)),
-    "undirected": EdgeStyle("direction undetermined", dashes=(7, 6), arrow=False),
+    "compelled": EdgeStyle("direction settled", weighted=True),
+    "reversible": EdgeStyle("arrow could point either way", dashes=(7, 5), weighted=True),
+    "undirected": EdgeStyle("direction undetermined", dashes=(7, 5), arrow=False, weighted=True),
     "link": EdgeStyle("candidate link", BLUE, 2.5, arrow=False),
     "skeleton": EdgeStyle("skeleton", GREY, 5, arrow=False, opacity=0.25),
-    "separated": EdgeStyle("separated", RED, 3, (2, 7), False, "✕"),
-    "add": EdgeStyle("added", GREEN, 5, mark="+"),
-    "delete": EdgeStyle("deleted", RED, 4, (2, 8), mark="−"),
-    "reverse": EdgeStyle("reversed", PURPLE, 5, mark="↺"),
-    "cycle": EdgeStyle("cycle", RED, 5, mark="!"),
-    "path": EdgeStyle("open path", ORANGE, 6),
-    "truth": EdgeStyle("true arc", SKY, 10, opacity=0.45),
-    "right": EdgeStyle("right", GREEN, 2.5),
-    "missing": EdgeStyle("missing", SKY, 4, (2, 8), mark="?"),
-    "extra": EdgeStyle("extra", RED, 4, mark="✕"),
-    "misoriented": EdgeStyle("misoriented", PURPLE, 4, (10, 6), mark="↺"),
-    "cut": EdgeStyle("cut by the intervention", PURPLE, dashes=(2, 6), mark="✂"),
+    "separated": EdgeStyle("separated", RED, 2.5, (2, 5), False, "✕"),
+    "add": EdgeStyle("added", GREEN, 4, mark="+"),
+    "delete": EdgeStyle("deleted", RED, 3, (2, 5), mark="−"),
+    "reverse": EdgeStyle("reversed", PURPLE, 4, mark="↺"),
+    "cycle": EdgeStyle("cycle", RED, 4, mark="!"),
+    "path": EdgeStyle("open path", ORANGE, 4.5),
+    "causal": EdgeStyle("carries the effect", GREEN, 4),
+    "backdoor": EdgeStyle("other path between the two", ORANGE, 3, (10, 4)),
+    "truth": EdgeStyle("true arc", SKY, 8, opacity=0.45),
+    "right": EdgeStyle("right", GREEN, 2),
+    "missing": EdgeStyle("missing", SKY, 2, (2, 4), mark="?"),
+    "extra": EdgeStyle("extra", RED, 2.5, mark="✕"),
+    "misoriented": EdgeStyle("misoriented", PURPLE, 2.5, (9, 4), mark="↺"),
+    "cut": EdgeStyle("cut by the intervention", PURPLE, dashes=(2, 5), mark="✂"),
     "agreed": EdgeStyle("resamples agree on the direction"),
-    "disputed": EdgeStyle("direction unclear", dashes=(3, 7), arrow=False),
-    "weak": EdgeStyle("below the threshold", GREY, arrow=False, dashes=(2, 6), opacity=0.7),
+    "disputed": EdgeStyle("direction unclear", dashes=(7, 5), arrow=False),
+    "weak": EdgeStyle("below the threshold", GREY, arrow=False, dashes=(2, 5), opacity=0.7),
+}
+# The same for a link whose direction is undetermined: "right link" has no arrowhead.
+EDGES |= {
+    f"{role} link": replace(EDGES[role], arrow=False)
+    for role in ("right", "missing", "extra", "misoriented", "path", "causal", "backdoor")
+}
+
+SIGNS = {
+    1: EdgeStyle("rise together", BLUE, arrow=False, mark="+"),
+    -1: EdgeStyle("one rises, the other falls", RED, arrow=False, mark="−"),
 }

@@ -62,7 +62,7 @@ def test_the_report_shows_its_figures_and_names_as_text(page, show):
 def test_a_run_draws_itself_in_a_notebook(page):
     page.set_content(awkward_run()._repr_html_())
     inside = page.frame_locator("iframe")
-    expect(inside.locator(".mmhc-legend")).to_contain_text("direction compelled")
+    expect(inside.locator(".mmhc-legend")).to_contain_text("direction settled")
     assert inside.locator("canvas").bounding_box()["height"] > 300
 
 
