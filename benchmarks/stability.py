@@ -1,7 +1,10 @@
-"""Time `bootstrap` beside bnlearn, and check its strong edges. Usage: [speed|truth] [NETWORK...]"""
+"""Time `bootstrap` beside bnlearn, and check its strong edges. Usage: [speed|cost|truth] [NETWORK...]"""
 
 import sys
 from functools import partial
+
+import numpy as np
+import pandas as pd
 
 import mmhc_core as mmhc
 from benchmarks import peers, report
@@ -14,16 +17,27 @@ NETWORKS = ["asia", "sachs", "child", "insurance", "alarm", "hailfinder", "hepar
 
 
 def speed(names: list[str]) -> None:
-    report.heading("Network", "1 thread, s", "All cores, s", "Subsamples, s", "bnlearn, s", "Speed-up")
+    report.heading("Network", "1 thread, s", "All cores, s", "With replacement, s", "bnlearn, s", "Speed-up")
     for name in names or ["alarm"]:
         frame, _ = sample(name, ROWS, seed=11)
         run = mmhc.learn(frame)
-        one, every, halves = (
+        one, every, whole = (
             peers.best_time(partial(bootstrap, run, 200, **options), repeats=3)[0]
-            for options in ({"threads": 1}, {}, {"method": "subsample"})
+            for options in ({"threads": 1}, {}, {"method": "bootstrap"})
         )
         rival = peers.bnlearn(frame, "bootstrap", repeats=1)["bootstrap"].seconds
-        report.row(name, one, every, halves, rival, rival / every)
+        report.row(name, one, every, whole, rival, rival / every)
+
+
+def cost(names: list[str]) -> None:
+    """One resample by the default method, in runs."""
+    noise = pd.DataFrame(np.random.default_rng(0).integers(5, size=(1000, 100))).astype("category")
+    frames = {name: sample(name, ROWS, seed=11)[0] for name in names or [*NETWORKS, "barley", "random-45-7"]}
+    report.heading("Table", "A resample, in runs", "Links seen")
+    for name, frame in (frames | {"100 independent five-point items": noise}).items():
+        once, run = peers.best_time(partial(mmhc.learn, mmhc.prepare(frame), threads=1))
+        seconds, found = peers.best_time(partial(bootstrap, run, 20, threads=1))
+        report.row(name, seconds / 20 / once, len(found.edges))
 
 
 def truth(names: list[str]) -> None:
@@ -46,7 +60,7 @@ def truth(names: list[str]) -> None:
 
 def main() -> None:
     print(report.machine())
-    parts = {"speed": speed, "truth": truth}
+    parts = {"speed": speed, "cost": cost, "truth": truth}
     names = [word for word in sys.argv[1:] if word not in parts]
     for part in [word for word in sys.argv[1:] if word in parts] or parts:
         parts[part](names)
