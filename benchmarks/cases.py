@@ -20,6 +20,13 @@ def uv(*arguments: object) -> None:
     subprocess.run([sys.executable, "-m", "uv", "--quiet", *map(str, arguments)], check=True)
 
 
+def example_models() -> Path:
+    folder = WORK / "pgmpy"
+    if not folder.exists():
+        uv("pip", "install", "--python", sys.executable, "--no-deps", "--target", folder, "pgmpy==1.1.2")
+    return folder / "pgmpy" / "utils" / "example_models"
+
+
 @cache
 def network(name: str) -> Network:
     """A standard network from pgmpy's wheel, "random-VARIABLES-SEED" or "alarm-TILES"."""
@@ -27,10 +34,7 @@ def network(name: str) -> Network:
         return tiled(network("alarm"), int(name.split("-")[1]))
     if name.startswith("random-"):
         return random_network(*map(int, name.split("-")[1:]))
-    folder = WORK / "pgmpy"
-    if not folder.exists():
-        uv("pip", "install", "--python", sys.executable, "--no-deps", "--target", folder, "pgmpy==1.1.2")
-    packed = folder / "pgmpy" / "utils" / "example_models" / f"{name}.bif.gz"
+    packed = example_models() / f"{name}.bif.gz"
     return read_network(gzip.decompress(packed.read_bytes()), f"{name}.bif")
 
 

@@ -1,7 +1,9 @@
 # Usage: Rscript peers.R TABLE.csv REPEATS METHOD...  Prints one line of JSON for each method.
+# TABLE.csv.types says whether each column is a "factor" or "numeric".
 suppressMessages(library(bnlearn))
 arguments <- commandArgs(trailingOnly = TRUE)
-data <- read.csv(arguments[1], colClasses = "factor")
+types <- strsplit(readLines(paste0(arguments[1], ".types")), ",")[[1]]
+data <- read.csv(arguments[1], colClasses = types)
 invisible(tabu(learning.test[1:50, ]))  # load the code before any timing
 
 bootstrap <- function(data) {

@@ -13,14 +13,15 @@ import pandas as pd
 
 import mmhc_core as mmhc
 from benchmarks.cases import WORK, uv
-from mmhc_core.graph.dag import Arc
+from mmhc_core.graph.cpdag import extension
+from mmhc_core.graph.dag import Arc, link
 
 HERE = Path(__file__).parent
 
 
 @dataclass(frozen=True)
 class Result:
-    seconds: float  # the best of the repeats, from a categorical table in memory to a network
+    seconds: float  # the best of the repeats, from a table in memory to a network
     arcs: list[Arc]
 
 
@@ -43,6 +44,8 @@ def ours(frame: pd.DataFrame, repeats: int = 5, **options: Any) -> Result:
 def _external(program: list[Path], frame: pd.DataFrame, *arguments: object) -> list[Result]:
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(table := Path(folder, "table.csv"), index=False)
+        types = ("numeric" if pd.api.types.is_numeric_dtype(kind) else "factor" for kind in frame.dtypes)
+        Path(f"{table}.types").write_text(",".join(types) + "\n")
         command = [str(part) for part in (*program, table, *arguments)]
         lines = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
     return [
@@ -70,6 +73,16 @@ def pybnesian(frame: pd.DataFrame, repeats: int = 5) -> Result:
         uv("venv", "--python", "3.11", WORK / "pybnesian")
         uv("pip", "install", "--python", python, "pybnesian==0.5.1", "pyarrow==17.0.0", "pandas<3")
     return _external([python, HERE / "pybnesian_mmhc.py"], frame, repeats)[0]
+
+
+def flop(frame: pd.DataFrame, repeats: int = 5) -> Result:
+    python = WORK / "flop" / "bin" / "python"
+    if not python.exists():
+        uv("venv", WORK / "flop")
+        uv("pip", "install", "--python", python, "flopsearch==0.3.0", "numpy")
+    found = _external([python, HERE / "flop_search.py"], frame, repeats)[0]
+    directed = frozenset(found.arcs) - {(b, a) for a, b in found.arcs}
+    return Result(found.seconds, list(extension(tuple({link(*arc) for arc in found.arcs}), directed)))
 
 
 def miic(frame: pd.DataFrame) -> Result:
