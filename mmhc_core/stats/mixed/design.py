@@ -1,0 +1,135 @@
+"""A table as regressions see it, with what is settled for each number before learning.
+
+**Scale.** Normal scores undo skew and make a wild value harmless, but they bend a relation that was straight
+in the values. So a number keeps its values if they have no heavy tail and its closest partners explain
+them better. Where the evidence is slight, one that looks Gaussian keeps its values, and any other does not.
+
+**Curves.** A number keeps its curves only if some other variable depends on them beyond doubt. On straight
+data, tests and scores are then the plain linear ones, and as quick.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtri
+
+from mmhc_core.engine.jit import kernel
+from mmhc_core.stats.canonical import variable_order
+from mmhc_core.stats.mixed.cells import MOST_CELLS
+from mmhc_core.stats.mixed.columns import VALUE, Columns, correlate, make_columns
+from mmhc_core.stats.mixed.roles import roles
+from mmhc_core.stats.mixed.stack import (
+    CURVES, CURVES_END, RANK, STRAIGHT, STRAIGHT_END, Stack, hold, hold_curves, hold_straight, left_of, make_stack,
+)
+from mmhc_core.stats.sample import Sample
+
+PARTNERS = 8
+ROWS_PER_COLUMN = 5  # no further partner is held once there are fewer
+HEAVY_TAIL = 10  # kurtosis; an exponential distribution has 9
+NOT_GAUSSIAN = 6  # rows × (1 − r²) of values and normal scores; Gaussian samples have about 2
+BENEFIT_OF_DOUBT = 3.0  # in log-likelihood
+FALSE_CURVES = 0.01  # the chance that a number keeps curves that nothing depends on
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Threads share it."""
+
+    numeric: np.ndarray  # by variable: whether it acts as a number
+    columns: Columns
+    correlations: np.ndarray
+    moments: np.ndarray
+    spans: np.ndarray
+
+    @property
+    def categories(self) -> int:
+        return int(np.count_nonzero(~self.numeric))
+
+    def stack(self) -> Stack:
+        """For one thread."""
+        rows, cells = self.columns.codes.shape[1], MOST_CELLS * (self.categories > 1)
+        return make_stack(self.correlations, self.spans, self.categories, rows, cells)
+
+    def keeps_values(self, variable: int) -> bool:
+        """Whether a number enters by its values, and not by its normal scores."""
+        return bool(self.columns.form[self.spans[variable, STRAIGHT]] == VALUE)
+
+
+def design_of(sample: Sample) -> Design:
+    """Ask for it through `sample.shared`."""
+    numeric, tables = sample.shared(roles)
+    columns = make_columns(tables.data, numeric)
+    low, high, has_values = columns.first[:-1], columns.first[1:], VALUE in columns.form
+    line = np.where(numeric, low + 1, high)
+    spans = np.column_stack([low, line, line, high - (numeric & has_values), low])
+    design = Design(numeric, columns, *correlate(columns), spans)
+    closeness = np.zeros((len(numeric), len(numeric)), np.int32)
+    _measure_closeness(design.correlations, spans, numeric, closeness)
+    order = _canonical_order(tables, numeric, closeness)
+    spans[order, RANK] = np.arange(len(order))
+    stack = design.stack()
+    if has_values:
+        partners = order[np.argsort(-closeness[:, order], axis=1, kind="stable")[:, :PARTNERS]]
+        _choose_scales(stack, columns.first, np.flatnonzero(numeric), columns.values, partners.copy())
+    _drop_idle_curves(stack, chdtri(np.arange(5), FALSE_CURVES / max((line - low).sum(), 1)))
+    return design
+
+
+@kernel
+def _measure_closeness(
+    correlations: np.ndarray, spans: np.ndarray, numeric: np.ndarray, closeness: np.ndarray
+) -> None:
+    """For a number and any other variable: its squared correlations with the other's columns, in fixed point."""
+    for variable in range(len(spans)):
+        own = correlations[spans[variable, STRAIGHT] if numeric[variable] else 0]
+        for other in range(len(spans) if numeric[variable] else 0):
+            for column in range(spans[other, STRAIGHT], spans[other, CURVES_END] if other != variable else 0):
+                closeness[variable, other] += int(own[column] * own[column] * 2**22)
+
+
+def _canonical_order(tables: Sample, numeric: np.ndarray, closeness: np.ndarray) -> np.ndarray:
+    """Categories in their own canonical order, then numbers by their closeness to all the others."""
+    categories, totals, names = np.flatnonzero(~numeric), closeness.sum(axis=1).tolist(), tables.data.names
+    if len(categories) > 1:
+        categories = categories[variable_order(Sample.of(tables.data.select(categories.tolist())))]
+    numbers = sorted(np.flatnonzero(numeric).tolist(), key=lambda v: (-totals[v], names[v]))
+    return np.array([*categories.tolist(), *numbers])
+
+
+@kernel
+def _choose_scales(
+    stack: Stack, first: np.ndarray, numbers: np.ndarray, values: np.ndarray, partners: np.ndarray
+) -> None:
+    rows = stack.rows
+    for i, variable in enumerate(numbers):
+        score, value, stack.now.size, kurtosis = first[variable], first[variable + 1] - 1, 0, 0
+        for partner in partners[variable]:
+            if partner != variable and stack.now.size * ROWS_PER_COLUMN < rows:
+                hold(stack, first[partner], first[partner + 1])
+        free, as_scores = rows - stack.now.size, left_of(stack, variable)
+        evidence = free / 2 * math.log(as_scores / hold(stack, value, value + 1))
+        gaussian = rows * (1 - stack.correlations[score, value] ** 2) < NOT_GAUSSIAN
+        for entry in values[i]:
+            kurtosis += int(np.float64(entry) ** 4 * 1024)
+        if evidence > (-BENEFIT_OF_DOUBT if gaussian else BENEFIT_OF_DOUBT) and kurtosis < HEAVY_TAIL * 1024 * rows:
+            stack.spans[variable, STRAIGHT], stack.spans[variable, STRAIGHT_END] = value, value + 1
+
+
+@kernel
+def _drop_idle_curves(stack: Stack, critical: np.ndarray) -> None:
+    """`critical` is the statistic that is beyond doubt, by degrees of freedom."""
+    spans = stack.spans
+    for variable in range(len(spans)):
+        if spans[variable, CURVES] == spans[variable, CURVES_END]:
+            continue
+        stack.now.size = 0
+        hold_straight(stack, variable)
+        hold_curves(stack, variable)
+        size, line, ratio = stack.now.size, stack.correlations[spans[variable, STRAIGHT]], 1.0
+        for other in range(len(spans)):
+            for column in range(spans[other, STRAIGHT], spans[other, STRAIGHT_END] if other != variable else 0):
+                straight = stack.correlations[column, column] - line[column] ** 2
+                ratio, stack.now.size = max(ratio, straight / hold(stack, column, column + 1)), size
+        if size < 2 or (stack.rows - size - 1) * math.log(ratio) < critical[size - 1]:
+            spans[variable, CURVES_END] = spans[variable, CURVES]

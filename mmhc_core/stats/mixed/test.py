@@ -1,0 +1,69 @@
+"""The test for tables with numbers, as the rest of the package sees it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mmhc_core.citation import Citation
+from mmhc_core.engine.counts import configurations
+from mmhc_core.stats.g2 import G2
+from mmhc_core.stats.independence import Test
+from mmhc_core.stats.mixed.cells import make_cells
+from mmhc_core.stats.mixed.design import design_of
+from mmhc_core.stats.mixed.linear_test import NEARLY_DETERMINED, LinearTest, make_linear_test
+from mmhc_core.stats.mixed.mixed_test import MixedTest
+from mmhc_core.stats.mixed.roles import needs_regressions, roles
+from mmhc_core.stats.mixed.stack import RANK
+from mmhc_core.stats.sample import Sample
+from mmhc_core.stats.worked import Worked
+
+
+class Wilks(Test):
+    label, symbol = "likelihood-ratio", "G²"
+    citation = Citation(
+        "Wilks, 1938",
+        "Wilks, S. S. (1938). The large-sample distribution of the likelihood ratio for testing composite "
+        "hypotheses. The Annals of Mathematical Statistics, 9(1), 60–62.",
+    )
+
+    def accepts(self, sample: Sample) -> bool:
+        return needs_regressions(sample)
+
+    def record(self, sample: Sample, significance: float = 1.0, rows_per_cell: float = 0) -> LinearTest | MixedTest:
+        design = sample.shared(design_of)
+        lines = make_linear_test(design.stack(), significance)
+        if not design.categories:
+            return lines
+        tables = G2().record(sample.shared(roles).tables, significance, rows_per_cell)
+        cells = make_cells(design.columns, design.moments, tables.sums.scratch)
+        return MixedTest(*lines[:3], lines, tables, cells, np.empty_like(lines.given))
+
+    def idle(self, sample: Sample) -> dict[str, str]:
+        if sample.shared(roles).numeric.all():
+            return {"rows_per_cell": "Every variable acts as a number, so no test has a table."}
+        return {}
+
+    def why_skipped(
+        self, record: LinearTest | MixedTest, target: int, given: np.ndarray, candidate: int, dof: int
+    ) -> str:
+        if isinstance(record, MixedTest):
+            variables, stack = np.array([target, candidate, *given]), record.lines.stack
+            categories = variables[stack.spans[variables, RANK] < stack.categories]
+            if len(categories) == len(variables):
+                return G2().why_skipped(record.tables, target, given, candidate, dof)
+            if configurations(record.tables.sums.counts, categories) > record.tables.max_cells:
+                return "too few rows for the table"
+        return "too little is left to vary once the others are held fixed"
+
+    def skipping(self, rows_per_cell: float) -> str:
+        few = f", or if its categories had under {rows_per_cell:g} rows per cell" if rows_per_cell else ""
+        return (
+            "a conditional test was skipped if it had no degrees of freedom, if the variables held fixed "
+            f"explained over {1 - NEARLY_DETERMINED:.0%} of either number's variance{few}"
+        )
+
+    def worked(self, sample: Sample, x: str, y: str, given: Sequence[str]) -> Worked:
+        numeric, tables = sample.shared(roles)
+        if not numeric[sample.data.numbers([x, y, *given])].any():
+            return G2().worked(tables, x, y, given)
+        return worked_test(sample, self.record(sample), x, y, given)
