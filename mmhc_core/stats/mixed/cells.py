@@ -11,12 +11,14 @@ import numpy as np
 
 from mmhc_core.engine.counts import Counts, Scratch, configurations, count_by_index, set_key
 from mmhc_core.engine.jit import inlined, routine
+from mmhc_core.engine.records import record
 from mmhc_core.stats.mixed.columns import Columns, write_column
 from mmhc_core.stats.mixed.stack import CURVES, STRAIGHT, Stack
 
 MOST_CELLS = 1_000
 
 
+@record
 class Cells(NamedTuple):
     """One thread's cells."""
 

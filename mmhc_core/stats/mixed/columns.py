@@ -17,6 +17,7 @@ from scipy.special import ndtri
 
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.engine.jit import inlined, kernel, routine
+from mmhc_core.engine.records import record
 
 SCORE, BUMP, BOWL, STEP, WAVE, VALUE, INDICATOR = range(7)  # an indicator's form is INDICATOR + its level
 FORMS = (SCORE, BUMP, VALUE, BOWL, STEP, WAVE)  # as many as fit, in this order
@@ -24,6 +25,7 @@ MOST_COLUMNS = 10_000  # for the numbers, and again for the categories; their co
 ENTRIES_AT_ONCE = 2**22
 
 
+@record
 class Columns(NamedTuple):
     """How to make each column. Those of one variable are neighbours, in the order of their forms."""
 

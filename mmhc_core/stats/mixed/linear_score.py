@@ -15,6 +15,7 @@ import numpy as np
 
 from mmhc_core.engine.counts import Counts, Scratch
 from mmhc_core.engine.jit import inlined, method_of
+from mmhc_core.engine.records import record
 from mmhc_core.stats.mixed.stack import CURVES, CURVES_END, Stack, hold, hold_straight, left_of, put_in_order
 
 CURVE_SHARE = 0.03
@@ -22,6 +23,7 @@ LEAK = 0.001  # log-likelihood a row: a partial correlation of 0.045
 ROWS_PER_TERM = 4  # terms beyond that cost threefold, or a wide table's few rows would be fitted exactly
 
 
+@record
 class LinearScore(NamedTuple):
     stack: Stack
     log_rows: float
@@ -34,7 +36,7 @@ def make_linear_score(stack: Stack, coarse: np.ndarray) -> LinearScore:
     return LinearScore(stack, math.log(stack.rows), coarse, *np.empty((2, len(coarse)), np.int64))
 
 
-@method_of(LinearScore, inline=True)
+@method_of(LinearScore)
 def measure(score: LinearScore, counts: Counts, scratch: Scratch, family: np.ndarray) -> float:
     parents = score.parents[: len(family) - 1]
     put_in_order(score.stack.spans, family[:-1], parents)
@@ -59,13 +61,16 @@ def regress(score: LinearScore, child: int, parents: np.ndarray) -> tuple[float,
         hold_straight(stack, parent)
         coarse += score.coarse[parent]
     left = left_of(stack, child)
-    best, cost = bic(score, left, stack.now.size), LEAK * stack.rows * max(coarse - 1, 0) * score.coarse[child]
+    best = bic(score, left, stack.now.size)
+    cost = LEAK * stack.rows * max(coarse - 1, 0) * score.coarse[child]
     for i, parent in enumerate(parents):
         low, keep, score.bends[i] = stack.spans[parent, CURVES], stack.now.size, 0
         for column in range(low, stack.spans[parent, CURVES_END]):
             price = 0.0 if score.bends[i] else -CURVE_SHARE * stack.rows / 2 * math.log(left)
             hold(stack, column, column + 1)
-            if (curved := bic(score, left_of(stack, child), stack.now.size)) > best + price:
-                best, cost, keep, score.bends[i] = curved, cost + price, stack.now.size, column + 1 - low
+            curved = bic(score, left_of(stack, child), stack.now.size)
+            if curved > best + price:
+                best, keep, score.bends[i] = curved, stack.now.size, column + 1 - low
+                cost += price
         stack.now.size = keep
     return best, cost

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mmhc_core.engine.jit import inlined, method_of, registers, routine
+from mmhc_core.engine.jit import inlined, method_of, routine
+from mmhc_core.engine.records import record, registers
 from mmhc_core.stats.chi2 import Threshold, is_significant, log_tail, make_threshold
 from mmhc_core.stats.mixed.stack import (
     Stack, has_curves, hold_curves, hold_straight, is_number, left_of, put_in_order,
@@ -26,6 +27,7 @@ NEARLY_DETERMINED = 0.01  # the share of its variance that is left
 _new_tally = registers(free=int, left=float, width=int, bent=int)
 
 
+@record
 class LinearTest(NamedTuple):
     association: np.ndarray
     statistic: np.ndarray
@@ -55,7 +57,7 @@ def associate(test: LinearTest, target: int, given: np.ndarray, candidates: np.n
     return tested
 
 
-@method_of(LinearTest, inline=True)
+@method_of(LinearTest)
 def is_surely_dependent(test: LinearTest, target: int, given: np.ndarray, candidate: int) -> bool:
     return False
 

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mmhc_core.engine.counts import Counts, Scratch, set_key
-from mmhc_core.engine.jit import inlined, method_of, registers, routine
+from mmhc_core.engine.jit import inlined, method_of, routine
+from mmhc_core.engine.records import record, registers
 from mmhc_core.stats.mixed.cells import Cells, split, start_from_cells
 from mmhc_core.stats.mixed.linear_score import LinearScore, bic, regress
 from mmhc_core.stats.mixed.stack import (
@@ -26,6 +27,7 @@ from mmhc_core.stats.score import EMPTY_SET
 new_tally = registers(cells=int, band=float)  # of the latest regression: its means, and its gain from bands
 
 
+@record
 class MixedScore(NamedTuple):
     lines: LinearScore
     tables: Any  # the record of the chosen score
@@ -38,7 +40,7 @@ class MixedScore(NamedTuple):
     P: np.ndarray
 
 
-@method_of(MixedScore, inline=True)
+@method_of(MixedScore)
 def measure(score: MixedScore, counts: Counts, scratch: Scratch, family: np.ndarray) -> float:
     stack, child, subset = score.lines.stack, family[-1], score.subset
     parents = score.lines.parents[: len(family) - 1]

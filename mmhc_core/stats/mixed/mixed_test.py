@@ -9,12 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mmhc_core.engine.jit import inlined, method_of
+from mmhc_core.engine.records import record
 from mmhc_core.stats.g2 import G2Record
 from mmhc_core.stats.mixed.cells import Cells, split_variable, start_from_cells
 from mmhc_core.stats.mixed.linear_test import LinearTest, compare, conclude, hold_given
 from mmhc_core.stats.mixed.stack import count_categories, is_number, put_in_order
 
 
+@record
 class MixedTest(NamedTuple):
     association: np.ndarray  # these three are those of `lines`
     statistic: np.ndarray
@@ -53,7 +55,7 @@ def associate(test: MixedTest, target: int, given: np.ndarray, candidates: np.nd
     return tested
 
 
-@method_of(MixedTest, inline=True)
+@method_of(MixedTest)
 def is_surely_dependent(test: MixedTest, target: int, given: np.ndarray, candidate: int) -> bool:
     """G² remembers only sets of categories."""
     return test.tables.is_surely_dependent(target, given, candidate)  # type: ignore[attr-defined]

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mmhc_core.engine.jit import inlined, registers, routine
+from mmhc_core.engine.jit import inlined, routine
+from mmhc_core.engine.records import record, registers
 
 EXACT = 1e-6  # a column with less than this share of its variance left is determined by the others
 MOST_HELD = 800
@@ -21,6 +22,7 @@ STRAIGHT, STRAIGHT_END, CURVES, CURVES_END, RANK = range(5)
 _new_tally = registers(size=int, cells=int)
 
 
+@record
 class Stack(NamedTuple):
     """One thread's regression."""
 
