@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from mmhc_core import words
@@ -10,26 +11,27 @@ from mmhc_core.data.dataset import GAP, Dataset
 from mmhc_core.data.prepare import as_dataset
 from mmhc_core.errors import InputError
 from mmhc_core.graph.dag import Arc, as_dag, parents_of
-from mmhc_core.stats.g2 import G2
 from mmhc_core.stats.independence import TestResult
-from mmhc_core.stats.registry import score_for
+from mmhc_core.stats.registry import score_for, test_for
 from mmhc_core.stats.sample import Sample
 from mmhc_core.stats.score import ESS, score_of
 
 
 def _complete(data: Dataset, names: list[str]) -> Sample:
     """Only these variables, on the rows where none of them has a gap."""
-    numbers = data.numbers(names)
-    codes = data.codes[numbers]
+    data = data.select(data.numbers(names))
     if data.gaps:
-        codes = codes.compress((codes != GAP).all(axis=0), axis=1)
-    if not codes.shape[1]:
-        raise InputError(f"No row is complete in {words.listing(data.named(numbers))}. Use other variables.")
-    return Sample.of(Dataset(data.named(numbers), tuple(data.levels[number] for number in numbers), codes))
+        data = data.take(np.flatnonzero((data.codes != GAP).all(axis=0)))
+    if not data.rows:
+        raise InputError(f"No row is complete in {words.listing(names)}. Use other variables.")
+    return Sample.of(data)
 
 
 def g2_test(data: pd.DataFrame | Dataset, x: str, y: str, given: Iterable[str] = ()) -> TestResult:
-    """Test whether x and y are independent given some other variables. The test is never skipped.
+    """Test whether x and y are independent given some other variables, as learning would.
+
+    A DataFrame's columns are taken as categories; `prepare` it to keep its numbers. A test of categories is
+    never skipped.
 
     >>> frame = pd.DataFrame({"A": list("aabb") * 5, "B": list("xxyy") * 5})
     >>> print(g2_test(frame, "A", "B"))
@@ -38,7 +40,11 @@ def g2_test(data: pd.DataFrame | Dataset, x: str, y: str, given: Iterable[str] =
     names = [x, y, *([given] if isinstance(given, str) else given)]
     if len(set(names)) < len(names):
         raise InputError(f"The variables of a test must all differ, but are {words.listing(names)}.")
-    return G2().results(_complete(as_dataset(data, names), names), 0, range(2, len(names)), [1])[0]
+    data = as_dataset(data, names)
+    # How a number enters is settled on the whole table, as in learning.
+    sample = _complete(data, names) if data.categorical or data.gaps else Sample.of(data)
+    target, other, *held = sample.data.numbers(names)
+    return test_for(sample).results(sample, target, held, [other])[0]
 
 
 def graph_score(

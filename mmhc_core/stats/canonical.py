@@ -16,6 +16,8 @@ from mmhc_core.stats.g2 import G2
 from mmhc_core.stats.independence import run_tests
 from mmhc_core.stats.sample import Sample
 
+GROUPS = tuple("12345678")  # a number's levels here: equal shares of its rows
+
 
 @kernel
 def _concentrations(counts: Counts, scratch: Scratch, everyone: np.ndarray, out: np.ndarray) -> None:
@@ -52,7 +54,39 @@ class Canonical:
 
 
 def canonical(data: Dataset) -> Canonical:
-    """Gaps count as a level of their own here."""
+    """Gaps count as a level of their own here. Numbers count by their ranks, so units decide nothing."""
+    places = {v: _places(values) for v, values in enumerate(data.values) if values is not None}
+    if not places:
+        return _of_categories(data)
+    codes, levels = data.codes.copy(), list(data.levels)
+    for v, place in places.items():
+        codes[v] = np.where(data.codes[v] == GAP, GAP, place * len(GROUPS) // data.rows)
+        levels[v] = GROUPS
+    order = _of_categories(Dataset(data.names, tuple(levels), codes))
+    return Canonical(
+        order.variables,
+        [np.arange(len(data.levels[v])) if v in places else own for v, own in enumerate(order.levels)],
+        _settled(order.rows, codes, [places[v] for v in order.variables.tolist() if v in places]),
+    )
+
+
+def _places(values: np.ndarray) -> np.ndarray:
+    """For each row, how many have a smaller value. Gaps come last."""
+    _, which, tally = np.unique(values, return_inverse=True, return_counts=True)
+    return (tally.cumsum() - tally).astype(np.int32)[which]
+
+
+def _settled(rows: np.ndarray, codes: np.ndarray, places: list[np.ndarray]) -> np.ndarray:
+    """Neighbouring rows with the same codes, put in the order of their numbers."""
+    differs = np.zeros(len(rows), bool)
+    for column in codes:
+        differs[1:] |= np.diff(column[rows]) != 0
+    if differs[1:].all():
+        return rows
+    return rows[np.lexsort([*(place[rows] for place in places), differs.cumsum()])]
+
+
+def _of_categories(data: Dataset) -> Canonical:
     sizes = [len(levels) for levels in data.levels]
     codes = np.minimum(data.codes, np.array(sizes, np.uint8)[:, None]) if data.gaps else data.codes
     widened = tuple((*levels, "") for levels in data.levels) if data.gaps else data.levels

@@ -63,6 +63,10 @@ class Test(ABC):
     def worked(self, sample: Sample, x: str, y: str, given: Sequence[str]) -> Worked:
         """One test, opened down to what it came from."""
 
+    def idle(self, sample: Sample) -> dict[str, str]:
+        """The settings that have no effect on this sample's tests, each with a sentence that says why."""
+        return {}
+
     def result(self, statistic: float, dof: float) -> TestResult:
         return TestResult(float(statistic), int(dof), self.symbol)
 

@@ -55,6 +55,7 @@ class Score(ABC):
     of_sets = True
     uses_ess = False
     cells_per_row = 4  # refinement makes no table larger: it would be slow to count, and nearly empty
+    trials_per_variable = 2  # in each round of refinement
 
     def accepts(self, sample: Sample) -> bool:
         """Whether the score suits these variables."""
@@ -76,23 +77,31 @@ class Score(ABC):
         """As a phrase of a methods paragraph."""
         return f"the {self.label} score ({self.citation})"
 
+    def idle(self) -> dict[str, str]:
+        """The settings that have no effect on this score, each with a sentence that says why."""
+        return {} if self.uses_ess else {"ess": f"The {self.label} score has no α."}
+
     def scorer(self, sample: Sample, ess: float, edge_penalty: float, slots: int = 64) -> Scorer:
         """`slots` is the size of the cache, per variable."""
         sample = self.rows(sample)
-        variables, rows = sample.counts.codes.shape
-        size = min(2 ** (variables * slots).bit_length(), 2**22)
-        return Scorer(
-            record=self.record(sample, float(ess)),
-            of_sets=self.of_sets,
-            counts=sample.counts,
-            scratch=make_scratch(sample.counts),
-            edge_penalty=float(edge_penalty),
-            tolerance=1e-8 + 1e-14 * rows * math.log(rows),
-            family=np.empty(variables + 1, np.int64),
-            keys=np.zeros(size, np.int64),
-            values=np.empty(size),
-            counted=np.zeros(1, np.int64),
-        )
+        return make_scorer(self.record(sample, float(ess)), self.of_sets, sample.counts, edge_penalty, slots)
+
+
+def make_scorer(record: Any, of_sets: bool, counts: Counts, edge_penalty: float, slots: int) -> Scorer:
+    variables, rows = counts.codes.shape
+    size = min(2 ** (variables * slots).bit_length(), 2**22)
+    return Scorer(
+        record=record,
+        of_sets=of_sets,
+        counts=counts,
+        scratch=make_scratch(counts),
+        edge_penalty=float(edge_penalty),
+        tolerance=1e-8 + 1e-14 * rows * math.log(rows),
+        family=np.empty(variables + 1, np.int64),
+        keys=np.zeros(size, np.int64),
+        values=np.empty(size),
+        counted=np.zeros(1, np.int64),
+    )
 
 
 @routine

@@ -15,10 +15,23 @@ MAX_SHOWN = 20_000  # cells
 
 
 @dataclass(frozen=True, eq=False)
+class Scatter:
+    """Some of the rows as points, with the line or curve fitted through them."""
+
+    title: str
+    x_label: str
+    y_label: str
+    points: pd.DataFrame  # x, y
+    fitted: pd.DataFrame  # x, y; in the order of x
+    levels: tuple[str, ...] = ()  # if there are any, x is a position among them, and `fitted` has their means
+
+
+@dataclass(frozen=True, eq=False)
 class Worked:
     table: pd.DataFrame
     formula: str  # LaTeX
     caption: str  # how to read the table
+    plots: tuple[Scatter, ...] = ()  # where numbers take part
 
 
 def cross(data: Dataset, given: Sequence[str], *names: str) -> tuple[list[str], np.ndarray]:

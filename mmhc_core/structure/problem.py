@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 
 from mmhc_core.data.dataset import Dataset
-from mmhc_core.stats.canonical import variable_order
 from mmhc_core.stats.independence import Test, TestResult, run_tests
 from mmhc_core.stats.registry import score_for, test_for
+from mmhc_core.stats.independence import Test
+from mmhc_core.stats.mixed.roles import roles
+from mmhc_core.stats.registry import order_for, score_for, test_for
 from mmhc_core.stats.sample import Sample
 from mmhc_core.stats.score import Score, Scorer
 from mmhc_core.structure.knowledge import Knowledge
@@ -45,11 +47,16 @@ class Problem:
     @cached_property
     def order(self) -> np.ndarray:
         """The variables in the order that breaks ties."""
-        return variable_order(self.sample)
+        return order_for(self.sample)
 
     @cached_property
     def rank(self) -> np.ndarray:
         return np.argsort(self.order)
+
+    @cached_property
+    def numeric(self) -> np.ndarray:
+        """By variable: whether it acts as a number."""
+        return self.sample.shared(roles).numeric
 
     @cached_property
     def test(self) -> Test:
@@ -69,6 +76,9 @@ class Problem:
         tester, numbers = self.test.record(self.sample, self.settings.significance), self.data.numbers
         run_tests(tester, self.data.number(x), np.array(numbers(given), np.int64), np.array(numbers([y])))
         return bool(np.isfinite(tester.association[0]))
+    def idle_settings(self) -> dict[str, str]:
+        """The settings that cannot change the graph of this table, each with a sentence that says why."""
+        return self.test.idle(self.sample) | self.score.idle()
 
     def tester(self) -> Any:
         """The test's record, for one thread."""

@@ -4,6 +4,10 @@
 in the values. So a number keeps its values if they have no heavy tail and its closest partners explain
 them better. Where the evidence is slight, one that looks Gaussian keeps its values, and any other does not.
 
+**Clumps.** If it is categories that explain a non-Gaussian number's values better, it lies in clumps, one for
+each of their levels. It enters by normal scores all the same: a Gaussian is so poor a model of its values
+that they would seem to tell more than the categories do.
+
 **Curves.** A number keeps its curves only if some other variable depends on them beyond doubt. On straight
 data, tests and scores are then the plain linear ones, and as quick.
 """
@@ -14,17 +18,17 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtri
 
-from mmhc_core.engine.jit import kernel
+from mmhc_core.engine.jit import inlined, kernel
 from mmhc_core.stats.canonical import variable_order
 from mmhc_core.stats.mixed.cells import MOST_CELLS
 from mmhc_core.stats.mixed.columns import VALUE, Columns, correlate, make_columns
 from mmhc_core.stats.mixed.roles import roles
 from mmhc_core.stats.mixed.stack import (
-    CURVES, CURVES_END, RANK, STRAIGHT, STRAIGHT_END, Stack, hold, hold_curves, hold_straight, left_of, make_stack,
+    CLUMPED, is_number, CURVES, CURVES_END, RANK, STRAIGHT, STRAIGHT_END, Stack, hold, hold_curves, hold_straight, left_of, make_stack,
 )
 from mmhc_core.stats.sample import Sample
 
-PARTNERS = 8
+PARTNERS, CLOSEST = 8, 3
 ROWS_PER_COLUMN = 5  # no further partner is held once there are fewer
 HEAVY_TAIL = 10  # kurtosis; an exponential distribution has 9
 NOT_GAUSSIAN = 6  # rows × (1 − r²) of values and normal scores; Gaussian samples have about 2
@@ -62,7 +66,7 @@ def design_of(sample: Sample) -> Design:
     columns = make_columns(tables.data, numeric)
     low, high, has_values = columns.first[:-1], columns.first[1:], VALUE in columns.form
     line = np.where(numeric, low + 1, high)
-    spans = np.column_stack([low, line, line, high - (numeric & has_values), low])
+    spans = np.column_stack([low, line, line, high - (numeric & has_values), low, 0 * low])
     design = Design(numeric, columns, *correlate(columns), spans)
     closeness = np.zeros((len(numeric), len(numeric)), np.int32)
     _measure_closeness(design.correlations, spans, numeric, closeness)
@@ -103,17 +107,28 @@ def _choose_scales(
 ) -> None:
     rows = stack.rows
     for i, variable in enumerate(numbers):
-        score, value, stack.now.size, kurtosis = first[variable], first[variable + 1] - 1, 0, 0
-        for partner in partners[variable]:
+        score, value, stack.now.size, shifted = first[variable], first[variable + 1] - 1, 0, False
+        for place, partner in enumerate(partners[variable]):
             if partner != variable and stack.now.size * ROWS_PER_COLUMN < rows:
                 hold(stack, first[partner], first[partner + 1])
+                shifted |= place < CLOSEST and not is_number(stack, partner)
         free, as_scores = rows - stack.now.size, left_of(stack, variable)
         evidence = free / 2 * math.log(as_scores / hold(stack, value, value + 1))
         gaussian = rows * (1 - stack.correlations[score, value] ** 2) < NOT_GAUSSIAN
-        for entry in values[i]:
-            kurtosis += int(np.float64(entry) ** 4 * 1024)
-        if evidence > (-BENEFIT_OF_DOUBT if gaussian else BENEFIT_OF_DOUBT) and kurtosis < HEAVY_TAIL * 1024 * rows:
+        if evidence <= (-BENEFIT_OF_DOUBT if gaussian else BENEFIT_OF_DOUBT):
+            continue
+        if shifted and not gaussian:
+            stack.spans[variable, CLUMPED] = 1
+        elif _kurtosis(values[i]) < HEAVY_TAIL:
             stack.spans[variable, STRAIGHT], stack.spans[variable, STRAIGHT_END] = value, value + 1
+
+
+@inlined
+def _kurtosis(standardised: np.ndarray) -> float:
+    total = 0
+    for value in standardised:
+        total += int(32 * value * value * 32 * value * value)
+    return total / 1024 / len(standardised)
 
 
 @kernel

@@ -17,14 +17,14 @@ from mmhc_core.engine.jit import inlined, method_of, routine
 from mmhc_core.engine.records import record, registers
 from mmhc_core.stats.chi2 import Threshold, is_significant, log_tail, make_threshold
 from mmhc_core.stats.mixed.stack import (
-    Stack, has_curves, hold_curves, hold_straight, is_number, left_of, put_in_order,
+    Stack, has_curves, hold_curves, hold_straight, is_number, put_in_order,
 )
 
 NEARLY_DETERMINED = 0.01  # the share of its variance that is left
 
-# `free` is the rows less the terms held; `left` and `width` describe the target given those; `bent` is the
-# variable whose curves the latest test used, or -1.
-_new_tally = registers(free=int, left=float, width=int, bent=int)
+# `free` is the rows less the terms held, and `left` and `width` are the target's remainder given those. The
+# latest test used the curves of `bent` (or -1), and found Λ to be `share` and m to be `corrected`.
+_new_tally = registers(free=int, left=float, width=int, bent=int, share=float, corrected=float)
 
 
 @record
@@ -81,30 +81,23 @@ def _remainder(stack: Stack, variable: int) -> tuple[float, int]:
     return left, 0 if is_number(stack, variable) and left < NEARLY_DETERMINED else width
 
 
-@inlined
-def _bartlett(free: int, width: int, terms: int, share: float) -> tuple[float, int]:
-    if free <= width + terms:
-        return 0.0, 0
-    return max(-(free - (width + terms + 1) / 2) * math.log(share), 0.0), width * terms
-
-
 @routine
 def compare(stack: Stack, now: Any, target: int, other: int) -> tuple[float, int]:
     """The statistic and its degrees of freedom, which are 0 if there can be no test."""
-    base, now.bent = stack.now.size, -1
-    its_left = hold_straight(stack, other)
-    its_width, statistic, dof = stack.now.size - base, 0.0, 0
-    if now.width and its_width and not (is_number(stack, other) and its_left < NEARLY_DETERMINED):
-        statistic, dof = _bartlett(now.free, now.width, its_width, left_of(stack, target) / now.left)
-    for bent, response, left, width in ((other, target, now.left, now.width), (target, other, its_left, its_width)):
-        stack.now.size = base
-        if dof and has_curves(stack, bent):
-            hold_straight(stack, bent)
+    base, statistic, dof, now.bent = stack.now.size, 0.0, 0, -1
+    its_left, its_width = _remainder(stack, other)
+    for bent in (-1, other, target):
+        if not (now.width and its_width) or (bent >= 0 and not (dof and has_curves(stack, bent))):
+            continue
+        response, left, width = (other, its_left, its_width) if bent == target else (target, now.left, now.width)
+        hold_straight(stack, target if bent == target else other)
+        if bent >= 0:
             hold_curves(stack, bent)
-            more, more_dof = _bartlett(now.free, width, stack.now.size - base, left_of(stack, response) / left)
-            if more_dof > width and more - statistic > (more_dof - dof) * math.log(stack.rows):
-                statistic, dof, now.bent = more, more_dof, bent
-    stack.now.size = base
+        terms, share = stack.now.size - base, hold_straight(stack, response) / left
+        corrected, stack.now.size = now.free - (width + terms + 1) / 2, base
+        found, added = max(-corrected * math.log(share), 0.0), width * terms - dof
+        if now.free > width + terms and (bent < 0 or (terms > 1 and found - statistic > added * math.log(stack.rows))):
+            statistic, dof, now.bent, now.share, now.corrected = found, width * terms, bent, share, corrected
     return statistic, dof
 
 

@@ -15,6 +15,7 @@ from mmhc_core.stats.mixed.columns import magnitudes
 from mmhc_core.stats.mixed.scores_or_codes import behave_like_scores
 from mmhc_core.stats.sample import Sample
 
+NARROW = 2.01  # a number that uses more ranges than this, in effect, has no such heap
 SIDES = ("below the usual value", "the usual value", "above the usual value")
 
 
@@ -27,7 +28,9 @@ def roles(sample: Sample) -> Roles:
     """Ask for them through `sample.shared`."""
     data, kinds = sample.data, np.array(sample.data.kinds)
     numeric, sides = kinds != "category", {}
-    for variable in np.flatnonzero(numeric).tolist():
+    if not numeric.any():
+        return Roles(numeric, sample)
+    for variable in np.flatnonzero(numeric & ((kinds == "ordered") | (sample.counts.breadth < NARROW))).tolist():
         values = magnitudes(data, variable)
         if (usual := _heap(values)) is not None:
             numeric[variable] = False
@@ -47,9 +50,6 @@ def roles(sample: Sample) -> Roles:
 def _heap(values: np.ndarray) -> float | None:
     """The commonest value, if there is at most one other, or too few rows lie elsewhere."""
     few = min(len(values) / 10, 3 * math.sqrt(len(values)))
-    first = values[: 2 * int(few) + 3]
-    if len(set(first[first == first].tolist())) > few + 2:
-        return None
     seen, tally = np.unique(values[~np.isnan(values)], return_counts=True)
     if len(seen) > 2 and tally.sum() - tally.max() >= few:
         return None

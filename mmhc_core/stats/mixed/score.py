@@ -1,6 +1,7 @@
 """The score for tables with numbers, as the rest of the package sees it."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,13 +10,13 @@ from mmhc_core.stats.bic import Bic
 from mmhc_core.stats.mixed.cells import make_cells
 from mmhc_core.stats.mixed.design import design_of
 from mmhc_core.stats.mixed.linear_score import LinearScore, make_linear_score
-from mmhc_core.stats.mixed.mixed_score import MixedScore, new_tally
+from mmhc_core.stats.mixed.mixed_score import MixedScore
+from mmhc_core.stats.mixed.cell_score import CellScore, new_tally
 from mmhc_core.stats.mixed.roles import roles
+from mmhc_core.stats.mixed.worked import worked_family
 from mmhc_core.stats.sample import Sample
-from mmhc_core.stats.score import Score, Scorer
+from mmhc_core.stats.score import Score, Scorer, make_scorer
 from mmhc_core.stats.worked import Worked
-import os
-E_=lambda k,d: float(os.environ.get(k,d))
 
 class Gaussian(Score):
     """Regressions for numbers, and the chosen score for tables of categories."""
@@ -27,6 +28,7 @@ class Gaussian(Score):
         self.key, self.summary, self.cells_per_row = tables.key, tables.summary, tables.cells_per_row
         self.label = f"{tables.label} and Gaussian BIC" if self.has_tables else "Gaussian BIC"
         self.uses_ess = tables.uses_ess and self.has_tables
+        self.trials_per_variable = tables.trials_per_variable if self.has_tables else 1  # more find no more
 
     def record(self, sample: Sample, ess: float) -> LinearScore:
         design = sample.shared(design_of)
@@ -34,22 +36,32 @@ class Gaussian(Score):
 
     def scorer(self, sample: Sample, ess: float, edge_penalty: float, slots: int = 64) -> Scorer:
         design, tables = sample.shared(design_of), sample.shared(roles).tables
-        scorer = super().scorer(sample, ess, edge_penalty, slots)
-        scorer = scorer._replace(counts=tables.counts, tolerance=1e-8 + 1e-9 * sample.data.rows)
-        if not self.has_tables:
-            return scorer
-        record = MixedScore(
-            lines=scorer.record,
-            tables=self.tables.record(tables, float(ess)),
-            of_sets=self.tables.of_sets,
-            cells=make_cells(design.columns, design.moments, scorer.scratch),
-            subset=np.empty_like(scorer.family),
-            keys=np.zeros(len(scorer.keys), np.int64),
-            values=np.empty_like(scorer.values),
-            now=new_tally(),
-            P=np.array([E_('CAP',.75),E_('MIN',2),E_('BAND',1)]),
-        )
-        return scorer._replace(record=record)
+        record: Any = self.record(sample, ess)
+        if self.has_tables:
+            numbers = make_scorer(None, False, tables.counts, 0, slots)
+            cells = make_cells(design.columns, design.moments, numbers.scratch)
+            record = MixedScore(
+                make_scorer(self.tables.record(tables, float(ess)), self.tables.of_sets, tables.counts, 0, slots),
+                numbers._replace(record=CellScore(record, cells, new_tally())),
+                np.empty_like(numbers.family),
+            )
+        scorer = make_scorer(record, False, tables.counts, edge_penalty, slots)
+        return scorer._replace(tolerance=1e-8 + 1e-9 * sample.data.rows)
 
     def worked(self, sample: Sample, child: str, parents: Sequence[str], ess: float) -> Worked:
-        pass
+        numeric, tables = sample.shared(roles)
+        if not numeric[sample.data.numbers([child, *parents])].any():
+            return self.tables.worked(tables, child, parents, ess)
+        return worked_family(sample, self.scorer(sample, ess, 0), child, parents)
+
+    def described(self, ess: float) -> str:
+        lines = (
+            f"the BIC ({self.citation}) of Gaussian regressions, in which numbers entered by their values or "
+            "normal scores, and through curves where those scored higher"
+        )
+        return f"{lines}, and for tables of categories {self.tables.described(ess)}" if self.has_tables else lines
+
+    def idle(self) -> dict[str, str]:
+        if self.has_tables:
+            return self.tables.idle()
+        return dict.fromkeys(["score", "ess"], "Every variable acts as a number, so the search scores no table.")

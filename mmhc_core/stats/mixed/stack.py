@@ -16,8 +16,9 @@ from mmhc_core.engine.records import record, registers
 EXACT = 1e-6  # a column with less than this share of its variance left is determined by the others
 MOST_HELD = 800
 FIXED_POINT = 2.0**60  # sums over cells are integers, so that their order is of no account
-# A variable's spans: its straight columns (a number has one), its curves, and its place in canonical order.
-STRAIGHT, STRAIGHT_END, CURVES, CURVES_END, RANK = range(5)
+# A variable's spans: its straight columns (a number has one) and its curves. Then its place in canonical
+# order, and whether it is a number that lies in clumps (see `design`).
+STRAIGHT, STRAIGHT_END, CURVES, CURVES_END, RANK, CLUMPED = range(6)
 
 _new_tally = registers(size=int, cells=int)
 

@@ -14,6 +14,7 @@ from mmhc_core.stats.mixed.linear_test import NEARLY_DETERMINED, LinearTest, mak
 from mmhc_core.stats.mixed.mixed_test import MixedTest
 from mmhc_core.stats.mixed.roles import needs_regressions, roles
 from mmhc_core.stats.mixed.stack import RANK
+from mmhc_core.stats.mixed.worked import worked_test
 from mmhc_core.stats.sample import Sample
 from mmhc_core.stats.worked import Worked
 

@@ -13,8 +13,6 @@ from mmhc_core.structure.knowledge import REQUIRED
 from mmhc_core.structure.refine.orders import DRAWS, MAX_CANDIDATES, Ordering, improve, new_tally
 from mmhc_core.structure.standing import Standing
 
-TRIALS_PER_VARIABLE = 2
-
 
 @dataclass(frozen=True, eq=False)
 class RefineLog:
@@ -87,7 +85,8 @@ class Draft:
             waiting=np.zeros(size, bool),
             now=new_tally(),
             max_parents=problem.max_parents,
-            max_cells=float(problem.score.cells_per_row * problem.data.rows),
+            levels=np.where(problem.numeric, 1, self.scorer.counts.levels),
+            max_cells=np.where(problem.numeric, math.inf, problem.score.cells_per_row * problem.data.rows),
             halt=self.halt,
         )
 
@@ -115,7 +114,7 @@ class Draft:
         state, before = self._ordering(candidates), len(self.gains)
         local = np.array([score_of(self.scorer, v, list(parents)) for v, parents in enumerate(self.parents)])
         shown = np.array([self._mask(v, row) for v, row in enumerate(candidates)], np.int64)
-        draws = self.generator.random((TRIALS_PER_VARIABLE * self.problem.size, DRAWS))
+        draws = self.generator.random((self.problem.score.trials_per_variable * self.problem.size, DRAWS))
         while improve(state, self.scorer, draws):
             if (gain := math.fsum((state.local - local).tolist())) <= 100 * self.scorer.tolerance:
                 continue

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mmhc_core.engine.counts import configurations
 from mmhc_core.engine.jit import inlined, kernel, routine
 from mmhc_core.engine.records import record, registers
 from mmhc_core.stats.score import Scorer, family_score
@@ -47,7 +46,8 @@ class Ordering(NamedTuple):
     waiting: np.ndarray
     now: Any
     max_parents: int
-    max_cells: float
+    levels: np.ndarray  # by variable; a number counts as one, since it adds no cells to a table
+    max_cells: np.ndarray  # by variable
     halt: np.ndarray
 
 
@@ -62,6 +62,15 @@ def _unpack(state: Ordering, variable: int, mask: int) -> int:
     return size
 
 
+@inlined
+def _room(state: Ordering, variable: int, size: int) -> float:
+    """The most levels that one more parent may have, beside those just unpacked. A first may have any."""
+    cells = 1.0
+    for parent in state.parents[:size]:
+        cells *= state.levels[parent]
+    return state.max_cells[variable] / cells / state.levels[variable] if size else np.inf
+
+
 @routine
 def _best_parents(
     state: Ordering, scorer: Scorer, variable: int, earlier: int, mask: int, best: float, fresh: int
@@ -70,7 +79,7 @@ def _best_parents(
 
     Until something changes, only the candidates in `fresh` are tried: the others have failed before.
     """
-    free, levels = earlier & ~state.required[variable], scorer.counts.levels
+    free, levels = earlier & ~state.required[variable], state.levels
     if mask & ~earlier:
         mask, fresh = mask & earlier, free
         best = family_score(scorer, variable, state.parents[: _unpack(state, variable, mask)], -1)
@@ -79,7 +88,7 @@ def _best_parents(
         while True:
             size, bit = _unpack(state, variable, base), 0
             flips = fresh & (~mask if base != mask else -1) & (mask if size >= state.max_parents else -1)
-            room = state.max_cells / configurations(scorer.counts, state.parents[:size]) / levels[variable]
+            room = _room(state, variable, size)
             while flips >> bit:
                 if flips >> bit & 1 and (base >> bit & 1 or levels[state.candidates[variable, bit]] <= room):
                     score = family_score(

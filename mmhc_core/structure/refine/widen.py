@@ -14,9 +14,10 @@ from itertools import combinations
 
 import numpy as np
 
-from mmhc_core.data.copies import find_copies
+from mmhc_core.data.copies import find_copies, find_number_copies
 from mmhc_core.engine.counts import Counts, Scratch, count_cells
 from mmhc_core.engine.jit import kernel
+from mmhc_core.stats.mixed.columns import magnitudes
 from mmhc_core.stats.score import Scorer, family_score, score_of
 from mmhc_core.structure.knowledge import FORBIDDEN
 from mmhc_core.structure.problem import Problem
@@ -36,8 +37,10 @@ def _score_additions(scorer: Scorer, child: int, parents: np.ndarray, scores: np
 def _find_summaries(
     counts: Counts, scratch: Scratch, pair: np.ndarray, others: np.ndarray, found: np.ndarray
 ) -> None:
-    """Mark the others that `pair[0]` determines, and that do not determine it."""
+    """Of the others marked in `found`, leave those that `pair[0]` determines and that do not determine it."""
     for i, other in enumerate(others):
+        if not found[i]:
+            continue
         pair[1], own, its, joint = other, 0, 0, 0
         for low, high in ((0, 1), (1, 2), (0, 2)):
             own, its, joint = its, joint, 0
@@ -46,11 +49,18 @@ def _find_summaries(
         found[i] = joint == own > its > 1
 
 
+def _copies(problem: Problem, scorer: Scorer) -> list[list[int]]:
+    categories = np.flatnonzero(~problem.numeric)
+    numbers = [magnitudes(problem.data, v) if is_number else None for v, is_number in enumerate(problem.numeric)]
+    codes = scorer.counts.codes[categories] if problem.numeric.any() else problem.data.codes
+    return [categories[group].tolist() for group in find_copies(codes)] + find_number_copies(numbers)
+
+
 class Neighbourhoods:
     def __init__(self, problem: Problem, scorer: Scorer, members: np.ndarray) -> None:
         self.problem, self.scorer, self.rank = problem, scorer, problem.rank.tolist()
         self.original = list(range(problem.size))
-        for group in find_copies(problem.data.codes):
+        for group in _copies(problem, scorer):
             if not (problem.rules[group].any() or problem.rules[:, group].any()):
                 for copy in group:
                     self.original[copy] = min(group, key=self.rank.__getitem__)
@@ -87,8 +97,9 @@ class Neighbourhoods:
         near = np.array(
             [v for v in self._near[child] if v != child and rules[v, child] != FORBIDDEN], np.int64
         )
-        summaries = np.empty(len(near), bool)
-        _find_summaries(self.scorer.counts, self.scorer.scratch, np.array([child, child]), near, summaries)
+        summaries = ~self.problem.numeric[near] & ~self.problem.numeric[child]
+        if summaries.any():
+            _find_summaries(self.scorer.counts, self.scorer.scratch, np.array([child, child]), near, summaries)
         found = near[~summaries | (rules[child, near] == FORBIDDEN)].tolist()
         found.sort(key=self.rank.__getitem__)
         if len(found) > MAX_CANDIDATES:
