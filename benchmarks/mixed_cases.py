@@ -196,5 +196,5 @@ def sample(maker: Maker, rows: int, seed: int) -> tuple[pd.DataFrame, list[Arc]]
     varied = [name for name in generator.permutation(list(columns)) if len(set(columns[name])) > 1]
     new = {old: f"v{i}" for i, old in enumerate(varied)}
     frame = pd.DataFrame({new[old]: columns[old] for old in varied})
-    frame = frame.astype({name: "category" for name in frame.select_dtypes(exclude="number")})
+    frame = frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), "category"))
     return frame, [(new[a], new[b]) for a, b in arcs if a in new and b in new]

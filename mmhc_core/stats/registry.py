@@ -3,18 +3,18 @@
 import numpy as np
 
 from mmhc_core import words
+from mmhc_core.errors import InputError
+from mmhc_core.stats.bdeu import Bdeu
+from mmhc_core.stats.bdmix import Bdmix
+from mmhc_core.stats.bic import Bic
 from mmhc_core.stats.canonical import variable_order
+from mmhc_core.stats.g2 import G2
+from mmhc_core.stats.independence import Test
 from mmhc_core.stats.mixed.design import design_of
 from mmhc_core.stats.mixed.roles import needs_regressions
 from mmhc_core.stats.mixed.score import Gaussian
 from mmhc_core.stats.mixed.stack import RANK
 from mmhc_core.stats.mixed.test import Wilks
-from mmhc_core.errors import InputError
-from mmhc_core.stats.bdeu import Bdeu
-from mmhc_core.stats.bdmix import Bdmix
-from mmhc_core.stats.bic import Bic
-from mmhc_core.stats.g2 import G2
-from mmhc_core.stats.independence import Test
 from mmhc_core.stats.qnml import Qnml
 from mmhc_core.stats.sample import Sample
 from mmhc_core.stats.score import Score
@@ -40,4 +40,8 @@ def score_for(sample: Sample, key: str) -> Score:
 
 def order_for(sample: Sample) -> np.ndarray:
     """The variables in the order that breaks ties."""
-    return np.argsort(sample.shared(design_of).spans[:, RANK]) if needs_regressions(sample) else variable_order(sample)
+    return (
+        np.argsort(sample.shared(design_of).spans[:, RANK])
+        if needs_regressions(sample)
+        else variable_order(sample)
+    )

@@ -39,8 +39,8 @@ def without_repeats(sample: Sample) -> Sample | None:
 
 def _fingerprints(data: Dataset) -> np.ndarray:
     prints = np.zeros(data.rows, np.int64)
-    for key, codes in zip(random_keys(len(data.names)), data.codes, strict=True):
-        prints += key * codes
+    for key, codes, values in zip(random_keys(len(data.names)), data.codes, data.values, strict=True):
+        prints += key * (codes if values is None else np.unique(values, return_inverse=True)[1])
     return prints
 
 

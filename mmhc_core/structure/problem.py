@@ -11,7 +11,7 @@ from mmhc_core.data.dataset import Dataset
 from mmhc_core.stats.independence import Test, TestResult, run_tests
 from mmhc_core.stats.registry import score_for, test_for
 from mmhc_core.stats.independence import Test
-from mmhc_core.stats.mixed.roles import roles
+from mmhc_core.stats.mixed.roles import acts_as_number
 from mmhc_core.stats.registry import order_for, score_for, test_for
 from mmhc_core.stats.sample import Sample
 from mmhc_core.stats.score import Score, Scorer
@@ -56,7 +56,7 @@ class Problem:
     @cached_property
     def numeric(self) -> np.ndarray:
         """By variable: whether it acts as a number."""
-        return self.sample.shared(roles).numeric
+        return acts_as_number(self.sample)
 
     @cached_property
     def test(self) -> Test:

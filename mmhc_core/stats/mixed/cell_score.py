@@ -16,7 +16,16 @@ from mmhc_core.engine.records import record, registers
 from mmhc_core.stats.mixed.cells import Cells, split, start_from_cells
 from mmhc_core.stats.mixed.linear_score import LinearScore, bic, regress
 from mmhc_core.stats.mixed.stack import (
-    CURVES, STRAIGHT, STRAIGHT_END, Stack, count_categories, has_curves, hold, hold_straight, is_number, left_of,
+    CURVES,
+    STRAIGHT,
+    STRAIGHT_END,
+    Stack,
+    count_categories,
+    has_curves,
+    hold,
+    hold_straight,
+    is_number,
+    left_of,
     put_in_order,
 )
 
@@ -46,7 +55,7 @@ def _with_cells(
     """The BIC with a mean for each cell and the same curves, if that is above `added_up`."""
     stack, spans = score.lines.stack, score.lines.stack.spans
     categories = count_categories(stack, parents)
-    means, left = start_from_cells(score.cells, stack, counts, scratch, parents[:categories]), 1.0
+    means = start_from_cells(score.cells, stack, counts, scratch, parents[:categories])
     if not stack.now.cells:
         return added_up
     for i in range(categories, len(parents)):
@@ -62,7 +71,7 @@ def _with_cells(
 
 @inlined
 def _is_banded(stack: Stack, number: int, other: int) -> bool:
-    """Whether the other is a category that goes with the number's middle more than with its high or low end."""
+    """Whether the other is a category that goes with the number's middle more than with either end."""
     line, bump, lead = stack.spans[number, STRAIGHT], stack.spans[number, CURVES], 0.0
     for column in range(stack.spans[other, STRAIGHT], stack.spans[other, STRAIGHT_END]):
         lead += stack.correlations[bump, column] ** 2 - stack.correlations[line, column] ** 2
@@ -85,6 +94,6 @@ def _band(stack: Stack, child: int, parents: np.ndarray) -> float:
             if _is_banded(stack, child, parent) == wanted:
                 hold_straight(stack, parent)
         size = stack.now.size
-        gain = -stack.rows / 2 * math.log(hold(stack, bump, bump + 1)) - size / 2 * math.log(stack.rows) - gain
-        stack.now.size = size
+        fit = -stack.rows / 2 * math.log(hold(stack, bump, bump + 1)) - size / 2 * math.log(stack.rows)
+        gain, stack.now.size = fit - gain, size
     return max(gain, 0.0)

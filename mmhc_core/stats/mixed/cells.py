@@ -1,7 +1,7 @@
 """Holding several categories fixed *with their interactions*: a separate mean for each configuration.
 
-Indicators cannot do that, so this alone needs passes over the rows. After `start_from_cells`, a column must be
-`split` between the cells before the stack can hold it.
+Indicators cannot do that, so this alone needs passes over the rows. After `start_from_cells`, a column must
+be `split` between the cells before the stack can hold it.
 """
 
 import math
@@ -36,7 +36,9 @@ def make_cells(columns: Columns, moments: np.ndarray, scratch: Scratch) -> Cells
 
 
 @inlined
-def start_from_cells(cells: Cells, stack: Stack, counts: Counts, scratch: Scratch, categories: np.ndarray) -> int:
+def start_from_cells(
+    cells: Cells, stack: Stack, counts: Counts, scratch: Scratch, categories: np.ndarray
+) -> int:
     """Empty the stack, and hold a mean for each cell. Returns how many have rows.
 
     With fewer than two categories or too many cells, it holds only the overall mean, and `now.cells` is 0.
@@ -73,4 +75,10 @@ def split(cells: Cells, between: np.ndarray, used: int, low: int, high: int) -> 
 @inlined
 def split_variable(cells: Cells, stack: Stack, variable: int) -> None:
     for span in range(STRAIGHT, CURVES + 1 if stack.now.cells else 0, CURVES - STRAIGHT):
-        split(cells, stack.between, stack.now.cells, stack.spans[variable, span], stack.spans[variable, span + 1])
+        split(
+            cells,
+            stack.between,
+            stack.now.cells,
+            stack.spans[variable, span],
+            stack.spans[variable, span + 1],
+        )

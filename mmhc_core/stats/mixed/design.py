@@ -22,9 +22,21 @@ from mmhc_core.engine.jit import inlined, kernel
 from mmhc_core.stats.canonical import variable_order
 from mmhc_core.stats.mixed.cells import MOST_CELLS
 from mmhc_core.stats.mixed.columns import VALUE, Columns, correlate, make_columns
-from mmhc_core.stats.mixed.roles import roles
+from mmhc_core.stats.mixed.roles import acts_as_number, tables_of
 from mmhc_core.stats.mixed.stack import (
-    CLUMPED, is_number, CURVES, CURVES_END, RANK, STRAIGHT, STRAIGHT_END, Stack, hold, hold_curves, hold_straight, left_of, make_stack,
+    CLUMPED,
+    CURVES,
+    CURVES_END,
+    RANK,
+    STRAIGHT,
+    STRAIGHT_END,
+    Stack,
+    hold,
+    hold_curves,
+    hold_straight,
+    is_number,
+    left_of,
+    make_stack,
 )
 from mmhc_core.stats.sample import Sample
 
@@ -62,7 +74,7 @@ class Design:
 
 def design_of(sample: Sample) -> Design:
     """Ask for it through `sample.shared`."""
-    numeric, tables = sample.shared(roles)
+    numeric, tables = acts_as_number(sample), tables_of(sample)
     columns = make_columns(tables.data, numeric)
     low, high, has_values = columns.first[:-1], columns.first[1:], VALUE in columns.form
     line = np.where(numeric, low + 1, high)
@@ -84,7 +96,7 @@ def design_of(sample: Sample) -> Design:
 def _measure_closeness(
     correlations: np.ndarray, spans: np.ndarray, numeric: np.ndarray, closeness: np.ndarray
 ) -> None:
-    """For a number and any other variable: its squared correlations with the other's columns, in fixed point."""
+    """Each number's squared correlations with the columns of each other variable, in fixed point."""
     for variable in range(len(spans)):
         own = correlations[spans[variable, STRAIGHT] if numeric[variable] else 0]
         for other in range(len(spans) if numeric[variable] else 0):
@@ -143,7 +155,9 @@ def _drop_idle_curves(stack: Stack, critical: np.ndarray) -> None:
         hold_curves(stack, variable)
         size, line, ratio = stack.now.size, stack.correlations[spans[variable, STRAIGHT]], 1.0
         for other in range(len(spans)):
-            for column in range(spans[other, STRAIGHT], spans[other, STRAIGHT_END] if other != variable else 0):
+            for column in range(
+                spans[other, STRAIGHT], spans[other, STRAIGHT_END] if other != variable else 0
+            ):
                 straight = stack.correlations[column, column] - line[column] ** 2
                 ratio, stack.now.size = max(ratio, straight / hold(stack, column, column + 1)), size
         if size < 2 or (stack.rows - size - 1) * math.log(ratio) < critical[size - 1]:

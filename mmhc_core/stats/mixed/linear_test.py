@@ -17,7 +17,12 @@ from mmhc_core.engine.jit import inlined, method_of, routine
 from mmhc_core.engine.records import record, registers
 from mmhc_core.stats.chi2 import Threshold, is_significant, log_tail, make_threshold
 from mmhc_core.stats.mixed.stack import (
-    Stack, has_curves, hold_curves, hold_straight, is_number, put_in_order,
+    Stack,
+    has_curves,
+    hold_curves,
+    hold_straight,
+    is_number,
+    put_in_order,
 )
 
 NEARLY_DETERMINED = 0.01  # the share of its variance that is left
@@ -89,14 +94,18 @@ def compare(stack: Stack, now: Any, target: int, other: int) -> tuple[float, int
     for bent in (-1, other, target):
         if not (now.width and its_width) or (bent >= 0 and not (dof and has_curves(stack, bent))):
             continue
-        response, left, width = (other, its_left, its_width) if bent == target else (target, now.left, now.width)
+        response, left, width = (
+            (other, its_left, its_width) if bent == target else (target, now.left, now.width)
+        )
         hold_straight(stack, target if bent == target else other)
         if bent >= 0:
             hold_curves(stack, bent)
         terms, share = stack.now.size - base, hold_straight(stack, response) / left
         corrected, stack.now.size = now.free - (width + terms + 1) / 2, base
         found, added = max(-corrected * math.log(share), 0.0), width * terms - dof
-        if now.free > width + terms and (bent < 0 or (terms > 1 and found - statistic > added * math.log(stack.rows))):
+        if now.free > width + terms and (
+            bent < 0 or (terms > 1 and found - statistic > added * math.log(stack.rows))
+        ):
             statistic, dof, now.bent, now.share, now.corrected = found, width * terms, bent, share, corrected
     return statistic, dof
 

@@ -7,7 +7,6 @@ correlation. Such a number acts as a category with three levels: below, at and a
 
 import math
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,32 +18,41 @@ NARROW = 2.01  # a number that uses more ranges than this, in effect, has no suc
 SIDES = ("below the usual value", "the usual value", "above the usual value")
 
 
-class Roles(NamedTuple):
-    numeric: np.ndarray  # by variable: whether it acts as a number
-    tables: Sample  # the same rows, with the levels by which the others are counted
+def needs_regressions(sample: Sample) -> bool:
+    """False for a table that is learned as categories alone."""
+    data = sample.data
+    return not data.categorical and ("number" in data.kinds or bool(acts_as_number(sample).any()))
 
 
-def roles(sample: Sample) -> Roles:
-    """Ask for them through `sample.shared`."""
+def acts_as_number(sample: Sample) -> np.ndarray:
+    """By variable."""
+    return sample.shared(_roles)[0]
+
+
+def tables_of(sample: Sample) -> Sample:
+    """The same rows, with the levels by which the variables that act as categories are counted."""
+    return sample.shared(_roles)[1] or sample
+
+
+def _roles(sample: Sample) -> tuple[np.ndarray, Sample | None]:
     data, kinds = sample.data, np.array(sample.data.kinds)
-    numeric, sides = kinds != "category", {}
-    if not numeric.any():
-        return Roles(numeric, sample)
-    for variable in np.flatnonzero(numeric & ((kinds == "ordered") | (sample.counts.breadth < NARROW))).tolist():
+    numeric, sides, breadth = kinds != "category", {}, sample.counts.breadth
+    spread_out = (kinds == "number") & (breadth > NARROW) & np.isfinite(breadth)
+    for variable in np.flatnonzero(numeric & ~spread_out).tolist():
         values = magnitudes(data, variable)
         if (usual := _heap(values)) is not None:
             numeric[variable] = False
             if kinds[variable] == "number":
                 sides[variable] = (values >= usual).astype(np.uint8) + (values > usual)
-    if (ordered := np.flatnonzero(numeric & (kinds == "ordered"))).size:
-        numeric[ordered] = behave_like_scores(data, ordered.tolist())
+    if ordered := np.flatnonzero(numeric & (kinds == "ordered")).tolist():
+        numeric[ordered] = behave_like_scores(data, ordered)
     if not sides:
-        return Roles(numeric, sample)
+        return numeric, None
     codes, levels = data.codes.copy(), list(data.levels)
     for variable, side in sides.items():
         seen, codes[variable] = np.unique(side, return_inverse=True)
         levels[variable] = tuple(SIDES[i] for i in seen)
-    return Roles(numeric, Sample.of(replace(data, codes=codes, levels=tuple(levels), origin=None)))
+    return numeric, Sample.of(replace(data, codes=codes, levels=tuple(levels), origin=None))
 
 
 def _heap(values: np.ndarray) -> float | None:
@@ -54,9 +62,3 @@ def _heap(values: np.ndarray) -> float | None:
     if len(seen) > 2 and tally.sum() - tally.max() >= few:
         return None
     return float(seen[tally.argmax()]) if len(seen) else math.nan
-
-
-def needs_regressions(sample: Sample) -> bool:
-    """False for a table that is learned as categories alone."""
-    data = sample.data
-    return not data.categorical and ("number" in data.kinds or bool(sample.shared(roles).numeric.any()))

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from mmhc_core.stats.cells import occurring
 from mmhc_core.stats.mixed.columns import INDICATOR, entries, magnitudes
 from mmhc_core.stats.mixed.design import design_of
-from mmhc_core.stats.mixed.roles import roles
+from mmhc_core.stats.mixed.roles import tables_of
 from mmhc_core.stats.mixed.stack import CURVES, STRAIGHT, STRAIGHT_END
 from mmhc_core.stats.sample import Sample
 from mmhc_core.stats.worked import Scatter
@@ -19,7 +20,7 @@ def _spread_over(total: int, most: int) -> np.ndarray:
 
 class Drawing:
     def __init__(self, sample: Sample) -> None:
-        self.data, self.design = sample.shared(roles).tables.data, sample.shared(design_of)
+        self.data, self.design = tables_of(sample).data, sample.shared(design_of)
         self.rows = _spread_over(self.data.rows, FITTED)
 
     def _terms(self, variable: int, curves: int) -> list[np.ndarray]:
@@ -43,9 +44,9 @@ class Drawing:
 
     def _held(self, given: dict[int, int], by_cell: bool) -> np.ndarray:
         celled = [v for v in given if by_cell and not self.design.numeric[v]]
-        cells = np.unique(self.data.codes[celled][:, self.rows], axis=1, return_inverse=True)[1] if celled else 0 * self.rows
+        cells = occurring(self.data.codes[celled][:, self.rows], [256] * len(celled), len(self.rows))[0]
         terms = [term for v, curves in given.items() if v not in celled for term in self._terms(v, curves)]
-        return np.column_stack([pd.get_dummies(cells.ravel()).to_numpy(float), *terms])
+        return np.column_stack([pd.get_dummies(cells).to_numpy(float), *terms])
 
     def scatter(
         self, response: int, predictor: int, curves: int, given: dict[int, int], by_cell: bool, title: str
@@ -55,7 +56,10 @@ class Drawing:
         For a line, both axes lose what the given variables predict. Otherwise only the response does.
         """
         (y, y_label), (x, x_label) = self._axis(response), self._axis(predictor)
-        held, levels = self._held(given, by_cell), () if self.design.numeric[predictor] else self.data.levels[predictor]
+        held, levels = (
+            self._held(given, by_cell),
+            () if self.design.numeric[predictor] else self.data.levels[predictor],
+        )
         if levels:
             x, x_label = self.data.codes[predictor, self.rows].astype(float), self.data.names[predictor]
         if levels or curves:
@@ -69,5 +73,7 @@ class Drawing:
         fitted += y.mean() - fitted.mean()
         points = pd.DataFrame({"x": x, "y": fitted + y - both @ weights}).iloc[_spread_over(len(y), SHOWN)]
         places, first = np.unique(x, return_index=True)
-        line = pd.DataFrame({"x": places, "y": fitted[first]}).iloc[_spread_over(len(places), len(levels) or ON_LINE)]
+        line = pd.DataFrame({"x": places, "y": fitted[first]}).iloc[
+            _spread_over(len(places), len(levels) or ON_LINE)
+        ]
         return Scatter(title, x_label, y_label, points, line, levels)

@@ -23,11 +23,12 @@ STEPS = 12
 
 
 def behave_like_scores(data: Dataset, ordered: list[int]) -> np.ndarray:
-    """For each of these ordered answers. A table without numbers stays categorical unless tilts lead overall."""
+    """By ordered answer. A table without numbers stays categorical unless tilts lead overall."""
     coarse = _coarse(data)
     test, levels = G2().record(coarse, PARTNER_SIGNIFICANCE), coarse.counts.levels
     by_name = np.argsort(data.names)
     partners, evidence = by_name[levels[by_name] <= PARTNER_LEVELS], np.zeros(len(data.names))
+    widest = int(levels[partners].max(initial=0))
     tables: dict[int, list[tuple[int, np.ndarray]]] = {}
     for variable in ordered:
         others, size = partners[partners != variable], int(levels[variable])
@@ -35,7 +36,7 @@ def behave_like_scores(data: Dataset, ordered: list[int]) -> np.ndarray:
         strength = np.nan_to_num(test.association[: len(others)], posinf=0)
         for i in np.argsort(-strength, kind="stable")[: min(PARTNERS, np.count_nonzero(strength))]:
             cells = coarse.data.codes[others[i]].astype(np.intp) * size + data.codes[variable]
-            table = np.bincount(cells, minlength=levels.max(initial=0, where=levels <= PARTNER_LEVELS) * size)
+            table = np.bincount(cells, minlength=widest * size)
             tables.setdefault(size, []).append((variable, table.reshape(-1, size)))
             evidence[variable] += SLACK * test.statistic[i]
     for alike in tables.values():
@@ -61,7 +62,8 @@ def _lead_of_tilts(tables: np.ndarray, points: np.ndarray) -> np.ndarray:
     rows, columns, tiny = tables.sum(2, keepdims=True), tables.sum(1, keepdims=True), 1e-12
     places = np.arange(tables.shape[2])
     on_scale = places < points[:, None, None]
-    scores = on_scale * (places - (columns * places * on_scale).sum(2, keepdims=True) / (columns * on_scale).sum(2, keepdims=True))
+    counted = columns * on_scale
+    scores = on_scale * (places - (counted * places).sum(2, keepdims=True) / counted.sum(2, keepdims=True))
     wanted, shares = (tables * scores).sum(2, keepdims=True) / (rows + tiny), np.ones(tables.shape)
     for _ in range(STEPS):
         shares *= columns / ((shares * rows).sum(1, keepdims=True) + tiny)

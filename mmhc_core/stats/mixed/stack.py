@@ -40,7 +40,14 @@ class Stack(NamedTuple):
 def make_stack(correlations: np.ndarray, spans: np.ndarray, categories: int, rows: int, cells: int) -> Stack:
     most, between = min(len(correlations), MOST_HELD) + 1, np.empty((len(correlations), cells))
     return Stack(
-        correlations, spans, categories, rows, _new_tally(), np.empty(most, np.int64), np.empty((most, most)), between
+        correlations,
+        spans,
+        categories,
+        rows,
+        _new_tally(),
+        np.empty(most, np.int64),
+        np.empty((most, most)),
+        between,
     )
 
 

@@ -12,7 +12,7 @@ from mmhc_core.stats.mixed.cells import make_cells
 from mmhc_core.stats.mixed.design import design_of
 from mmhc_core.stats.mixed.linear_test import NEARLY_DETERMINED, LinearTest, make_linear_test
 from mmhc_core.stats.mixed.mixed_test import MixedTest
-from mmhc_core.stats.mixed.roles import needs_regressions, roles
+from mmhc_core.stats.mixed.roles import acts_as_number, needs_regressions, tables_of
 from mmhc_core.stats.mixed.stack import RANK
 from mmhc_core.stats.mixed.worked import worked_test
 from mmhc_core.stats.sample import Sample
@@ -30,17 +30,19 @@ class Wilks(Test):
     def accepts(self, sample: Sample) -> bool:
         return needs_regressions(sample)
 
-    def record(self, sample: Sample, significance: float = 1.0, rows_per_cell: float = 0) -> LinearTest | MixedTest:
+    def record(
+        self, sample: Sample, significance: float = 1.0, rows_per_cell: float = 0
+    ) -> LinearTest | MixedTest:
         design = sample.shared(design_of)
         lines = make_linear_test(design.stack(), significance)
         if not design.categories:
             return lines
-        tables = G2().record(sample.shared(roles).tables, significance, rows_per_cell)
+        tables = G2().record(tables_of(sample), significance, rows_per_cell)
         cells = make_cells(design.columns, design.moments, tables.sums.scratch)
         return MixedTest(*lines[:3], lines, tables, cells, np.empty_like(lines.given))
 
     def idle(self, sample: Sample) -> dict[str, str]:
-        if sample.shared(roles).numeric.all():
+        if acts_as_number(sample).all():
             return {"rows_per_cell": "Every variable acts as a number, so no test has a table."}
         return {}
 
@@ -64,7 +66,6 @@ class Wilks(Test):
         )
 
     def worked(self, sample: Sample, x: str, y: str, given: Sequence[str]) -> Worked:
-        numeric, tables = sample.shared(roles)
-        if not numeric[sample.data.numbers([x, y, *given])].any():
-            return G2().worked(tables, x, y, given)
+        if not acts_as_number(sample)[sample.data.numbers([x, y, *given])].any():
+            return G2().worked(tables_of(sample), x, y, given)
         return worked_test(sample, self.record(sample), x, y, given)

@@ -12,6 +12,7 @@ import pandas as pd
 from mmhc_core import words
 from mmhc_core.stats.independence import run_tests
 from mmhc_core.stats.mixed.design import design_of
+from mmhc_core.stats.mixed.linear_score import LinearScore
 from mmhc_core.stats.mixed.linear_test import LinearTest
 from mmhc_core.stats.mixed.mixed_score import MixedScore
 from mmhc_core.stats.mixed.mixed_test import MixedTest
@@ -19,7 +20,9 @@ from mmhc_core.stats.mixed.scatter import Drawing
 from mmhc_core.stats.mixed.stack import CURVES, CURVES_END, RANK
 from mmhc_core.stats.sample import Sample
 from mmhc_core.stats.score import Scorer, score_of
-from mmhc_core.stats.worked import Worked
+from mmhc_core.stats.worked import Scatter, Worked
+
+ALONE = "As they are"
 
 
 def worked_test(sample: Sample, test: LinearTest | MixedTest, x: str, y: str, given: Sequence[str]) -> Worked:
@@ -31,7 +34,7 @@ def worked_test(sample: Sample, test: LinearTest | MixedTest, x: str, y: str, gi
         target, other = other, target
     curves = (design.spans[:, CURVES_END] - design.spans[:, CURVES]).tolist()
     drawing, own = Drawing(sample), curves[other] * int(now.bent == other)
-    plots = [drawing.scatter(target, other, own, {}, False, "As they are")]
+    plots = [drawing.scatter(target, other, own, {}, False, ALONE)]
     if given:
         fixed, title = {v: curves[v] for v in held}, f"With {words.listing(given)} held fixed"
         plots.append(drawing.scatter(target, other, own, fixed, bool(lines.stack.now.cells), title))
@@ -56,36 +59,45 @@ def worked_test(sample: Sample, test: LinearTest | MixedTest, x: str, y: str, gi
 
 def worked_family(sample: Sample, scorer: Scorer, child: str, parents: Sequence[str]) -> Worked:
     """`scorer` is new, and has no edge penalty."""
-    data, design = sample.data, sample.shared(design_of)
-    variable, ordered = data.number(child), sorted(data.numbers(parents), key=design.spans[:, RANK].__getitem__)
+    data, design, variable = sample.data, sample.shared(design_of), sample.data.number(child)
+    ordered = sorted(data.numbers(parents), key=lambda parent: design.spans[parent, RANK])
     scores = [score_of(scorer, variable, ordered[:size]) for size in range(len(ordered) + 1)]
     if design.numeric[variable]:
-        cell_score = scorer.record.numbers.record if isinstance(scorer.record, MixedScore) else None
-        bends = dict(zip(ordered, (cell_score.lines if cell_score else scorer.record).bends.tolist(), strict=False))
-        by_cell = bool(cell_score and cell_score.now.cells > 1)
-        forms = [
-            "a mean for each cell" if by_cell and not design.numeric[v] else _form(design.numeric[v], bends[v])
-            for v in ordered
-        ]
-        drawing, title = Drawing(sample), "With the other parents held fixed" if len(parents) > 1 else "As they are"
-        plots = tuple(
-            drawing.scatter(variable, v, bends[v], {o: n for o, n in bends.items() if o != v}, by_cell, title)
-            for v in ordered
-        )
-        formula = r"-\frac{n}{2}\left(\ln 2\pi s^2 + 1\right) - \frac{k}{2}\ln n - \text{extras}"
+        forms, plots = _latest_regression(Drawing(sample), scorer.record, variable, ordered)
+        formula = r"-\frac{n}{2}\left(\ln 2\pi s^2 + 1\right) - \frac{k}{2}\ln n + \text{adjustments}"
         caption = (
             f"For n rows and k parameters, where s² is the share of the variance of {child} that its parents "
-            "leave. Curves and rating scales pay a little extra."
+            "leave. The adjustments are for curves, bands and rating scales, and are 0 without them."
         )
     else:
-        forms = [f"what {child} tells about it" if design.numeric[v] else "rows of the table" for v in ordered]
-        drawing = Drawing(sample)
-        plots = tuple(drawing.scatter(v, variable, 0, {}, False, "As they are") for v in ordered if design.numeric[v])
+        numbers = [v for v in ordered if design.numeric[v]]
+        forms = [f"what {child} tells about it" if v in numbers else "rows of the table" for v in ordered]
+        plots = tuple(Drawing(sample).scatter(v, variable, 0, {}, False, ALONE) for v in numbers)
         formula = r"S(C \mid D) + \sum_i \left[S(X_i \mid C, D, X_{<i}) - S(X_i \mid D, X_{<i})\right]"
-        caption = "The category C scores its table given its categories D. Each number X adds what C tells about X."
-    table = {"Parent": ["(none)", *data.named(ordered)], "Enters as": ["", *forms], "Adds": np.diff(scores, prepend=0)}
+        caption = (
+            "The category C scores its table given its categories D. Each number X adds what C tells about X, "
+            "up to a limit."
+        )
+    table = pd.DataFrame({"Parent": ["(none)", *data.named(ordered)], "Enters as": ["", *forms]})
     caption += " Each row is what one more parent adds, so the last column sums to the score."
-    return Worked(pd.DataFrame(table), formula, caption, plots)
+    return Worked(table.assign(Adds=np.diff(scores, prepend=0)), formula, caption, plots)
+
+
+def _latest_regression(
+    drawing: Drawing, score: LinearScore | MixedScore, child: int, parents: list[int]
+) -> tuple[list[str], tuple[Scatter, ...]]:
+    """How each parent entered the family that was scored last, in words and as a picture."""
+    by_cell = isinstance(score, MixedScore) and score.numbers.record.now.cells > 1
+    lines = score.numbers.record.lines if isinstance(score, MixedScore) else score
+    bends, numeric = dict(zip(parents, lines.bends.tolist(), strict=False)), drawing.design.numeric
+    forms = [
+        "a mean for each cell" if by_cell and not numeric[v] else _form(numeric[v], bends[v]) for v in parents
+    ]
+    title = "With the other parents held fixed" if len(parents) > 1 else ALONE
+    return forms, tuple(
+        drawing.scatter(child, v, bends[v], {o: bends[o] for o in parents if o != v}, by_cell, title)
+        for v in parents
+    )
 
 
 def _form(is_number: bool, curves: int) -> str:

@@ -30,7 +30,7 @@ def widen(draft: Draft, near: Neighbourhoods) -> list[list[int]]:
 
 
 def search_with_parents(draft: Draft, candidates: list[list[int]]) -> bool:
-    """Try again with the parents that widening dropped: they may be worth more than all found without them."""
+    """Try again with the parents that widening dropped: they may outweigh all found without them."""
     lenient = [
         sorted({*row, *parents}, key=draft.rank.__getitem__)
         for row, parents in zip(candidates, draft.parents, strict=True)

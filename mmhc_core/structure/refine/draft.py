@@ -97,12 +97,21 @@ class Draft:
             settled = True
             for child in sorted(families, key=by_rank):
                 for parent in families[child] & families.keys():
-                    if child in self.parents[parent] and families[child] == families[parent] | {parent}:
+                    drifted = child in self.parents[parent] and families[child] == families[parent] | {parent}
+                    if drifted and self._turns_freely(parent, child, families[parent]):
                         families[child], families[parent] = families[parent], families[parent] | {child}
                         settled = False
 
+    def _turns_freely(self, a: int, b: int, others: set[int]) -> bool:
+        """Whether a link scores the same both ways. Through a curve it does not."""
+
+        def gain(parent: int, child: int) -> float:
+            return score_of(self.scorer, child, [*others, parent]) - score_of(self.scorer, child, [*others])
+
+        return self.scorer.of_sets or abs(gain(a, b) - gain(b, a)) <= self.scorer.tolerance
+
     def _record(self, families: dict[int, set[int]], gain: float) -> None:
-        if self.scorer.of_sets:  # otherwise such a turn changes the score, so it is part of the gain
+        if self.scorer.of_sets or self.problem.numeric.any():  # in BDmix every turn is part of the gain
             self._turn_back(families)
         for child, parents in families.items():
             self.toggles += [(len(self.gains), other, child) for other in parents ^ self.parents[child]]

@@ -51,7 +51,9 @@ def _find_summaries(
 
 def _copies(problem: Problem, scorer: Scorer) -> list[list[int]]:
     categories = np.flatnonzero(~problem.numeric)
-    numbers = [magnitudes(problem.data, v) if is_number else None for v, is_number in enumerate(problem.numeric)]
+    numbers = [
+        magnitudes(problem.data, v) if is_number else None for v, is_number in enumerate(problem.numeric)
+    ]
     codes = scorer.counts.codes[categories] if problem.numeric.any() else problem.data.codes
     return [categories[group].tolist() for group in find_copies(codes)] + find_number_copies(numbers)
 
@@ -99,7 +101,9 @@ class Neighbourhoods:
         )
         summaries = ~self.problem.numeric[near] & ~self.problem.numeric[child]
         if summaries.any():
-            _find_summaries(self.scorer.counts, self.scorer.scratch, np.array([child, child]), near, summaries)
+            _find_summaries(
+                self.scorer.counts, self.scorer.scratch, np.array([child, child]), near, summaries
+            )
         found = near[~summaries | (rules[child, near] == FORBIDDEN)].tolist()
         found.sort(key=self.rank.__getitem__)
         if len(found) > MAX_CANDIDATES:
