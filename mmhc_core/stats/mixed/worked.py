@@ -75,8 +75,8 @@ def worked_family(sample: Sample, scorer: Scorer, child: str, parents: Sequence[
         plots = tuple(Drawing(sample).scatter(v, variable, 0, {}, False, ALONE) for v in numbers)
         formula = r"S(C \mid D) + \sum_i \left[S(X_i \mid C, D, X_{<i}) - S(X_i \mid D, X_{<i})\right]"
         caption = (
-            "The category C scores its table given its categories D. Each number X adds what C tells about X, "
-            "up to a limit."
+            "The category C scores its table given its categories D. Each number X adds what C tells about "
+            "X, up to a limit."
         )
     table = pd.DataFrame({"Parent": ["(none)", *data.named(ordered)], "Enters as": ["", *forms]})
     caption += " Each row is what one more parent adds, so the last column sums to the score."
