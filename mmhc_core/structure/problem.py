@@ -9,8 +9,6 @@ import numpy as np
 
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.stats.independence import Test, TestResult, run_tests
-from mmhc_core.stats.registry import score_for, test_for
-from mmhc_core.stats.independence import Test
 from mmhc_core.stats.mixed.roles import acts_as_number
 from mmhc_core.stats.registry import order_for, score_for, test_for
 from mmhc_core.stats.sample import Sample
@@ -76,6 +74,7 @@ class Problem:
         tester, numbers = self.test.record(self.sample, self.settings.significance), self.data.numbers
         run_tests(tester, self.data.number(x), np.array(numbers(given), np.int64), np.array(numbers([y])))
         return bool(np.isfinite(tester.association[0]))
+
     def idle_settings(self) -> dict[str, str]:
         """The settings that cannot change the graph of this table, each with a sentence that says why."""
         return self.test.idle(self.sample) | self.score.idle()
