@@ -34,13 +34,14 @@ from mmhc_core.stats.mixed.stack import (
     hold,
     hold_curves,
     hold_straight,
-    is_number,
     left_of,
     make_stack,
 )
 from mmhc_core.stats.sample import Sample
 
-PARTNERS, CLOSEST = 8, 3
+FIXED_POINT = 2**22
+PARTNERS = 8
+CLOSEST, CLOSE = 3, 0.1  # a category makes clumps only if it is among these partners, and explains this share
 ROWS_PER_COLUMN = 5  # no further partner is held once there are fewer
 HEAVY_TAIL = 10  # kurtosis; an exponential distribution has 9
 NOT_GAUSSIAN = 6  # rows × (1 − r²) of values and normal scores; Gaussian samples have about 2
@@ -87,6 +88,8 @@ def design_of(sample: Sample) -> Design:
     stack = design.stack()
     if has_values:
         partners = order[np.argsort(-closeness[:, order], axis=1, kind="stable")[:, :PARTNERS]]
+        near = np.take_along_axis(closeness, partners, 1) > CLOSE * FIXED_POINT
+        spans[:, CLUMPED] = (near & ~numeric[partners])[:, :CLOSEST].any(axis=1)
         _choose_scales(stack, columns.first, np.flatnonzero(numeric), columns.values, partners.copy())
     _drop_idle_curves(stack, chdtri(np.arange(5), FALSE_CURVES / max((line - low).sum(), 1)))
     return design
@@ -101,7 +104,7 @@ def _measure_closeness(
         own = correlations[spans[variable, STRAIGHT] if numeric[variable] else 0]
         for other in range(len(spans) if numeric[variable] else 0):
             for column in range(spans[other, STRAIGHT], spans[other, CURVES_END] if other != variable else 0):
-                closeness[variable, other] += int(own[column] * own[column] * 2**22)
+                closeness[variable, other] += int(own[column] * own[column] * FIXED_POINT)
 
 
 def _canonical_order(tables: Sample, numeric: np.ndarray, closeness: np.ndarray) -> np.ndarray:
@@ -117,22 +120,20 @@ def _canonical_order(tables: Sample, numeric: np.ndarray, closeness: np.ndarray)
 def _choose_scales(
     stack: Stack, first: np.ndarray, numbers: np.ndarray, values: np.ndarray, partners: np.ndarray
 ) -> None:
-    rows = stack.rows
+    """`CLUMPED` comes in set for the numbers that are close to a category."""
+    rows, spans = stack.rows, stack.spans
     for i, variable in enumerate(numbers):
-        score, value, stack.now.size, shifted = first[variable], first[variable + 1] - 1, 0, False
-        for place, partner in enumerate(partners[variable]):
+        score, value, stack.now.size = first[variable], first[variable + 1] - 1, 0
+        for partner in partners[variable]:
             if partner != variable and stack.now.size * ROWS_PER_COLUMN < rows:
                 hold(stack, first[partner], first[partner + 1])
-                shifted |= place < CLOSEST and not is_number(stack, partner)
         free, as_scores = rows - stack.now.size, left_of(stack, variable)
         evidence = free / 2 * math.log(as_scores / hold(stack, value, value + 1))
         gaussian = rows * (1 - stack.correlations[score, value] ** 2) < NOT_GAUSSIAN
-        if evidence <= (-BENEFIT_OF_DOUBT if gaussian else BENEFIT_OF_DOUBT):
-            continue
-        if shifted and not gaussian:
-            stack.spans[variable, CLUMPED] = 1
-        elif _kurtosis(values[i]) < HEAVY_TAIL:
-            stack.spans[variable, STRAIGHT], stack.spans[variable, STRAIGHT_END] = value, value + 1
+        better = evidence > (-BENEFIT_OF_DOUBT if gaussian else BENEFIT_OF_DOUBT)
+        spans[variable, CLUMPED] &= better and not gaussian
+        if better and not spans[variable, CLUMPED] and _kurtosis(values[i]) < HEAVY_TAIL:
+            spans[variable, STRAIGHT], spans[variable, STRAIGHT_END] = value, value + 1
 
 
 @inlined

@@ -16,8 +16,19 @@ import numpy as np
 from mmhc_core.engine.counts import Counts, Scratch
 from mmhc_core.engine.jit import inlined, method_of
 from mmhc_core.engine.records import record
-from mmhc_core.stats.mixed.stack import CURVES, CURVES_END, Stack, hold, hold_straight, left_of, put_in_order
+from mmhc_core.stats.mixed.stack import (
+    CURVES,
+    CURVES_END,
+    EXACT,
+    Stack,
+    hold,
+    hold_straight,
+    left_of,
+    put_in_order,
+    share_clumps,
+)
 
+FLAT = 1e-20  # the generalised variance of any family that is determined, whichever member is the child
 CURVE_SHARE = 0.03
 LEAK = 0.001  # log-likelihood a row: a partial correlation of 0.045
 ROWS_PER_TERM = 4  # terms beyond that cost threefold, or a wide table's few rows would be fitted exactly
@@ -55,17 +66,21 @@ def bic(score: LinearScore, left: float, terms: int) -> float:
 @inlined
 def regress(score: LinearScore, child: int, parents: np.ndarray) -> tuple[float, float]:
     """The BIC for parents in canonical order, and what their curves and leaks cost besides."""
-    stack, coarse = score.stack, 0
+    stack, coarse, spread = score.stack, 0, 1.0
     stack.now.size = stack.now.cells = 0
     for parent in parents:
-        hold_straight(stack, parent)
+        spread *= hold_straight(stack, parent)
         coarse += score.coarse[parent]
     left = left_of(stack, child)
+    if left <= EXACT:
+        left = min(FLAT / spread, EXACT)
     best = bic(score, left, stack.now.size)
     cost = LEAK * stack.rows * max(coarse - 1, 0) * score.coarse[child]
     for i, parent in enumerate(parents):
         low, keep, score.bends[i] = stack.spans[parent, CURVES], stack.now.size, 0
-        for column in range(low, stack.spans[parent, CURVES_END]):
+        for column in range(
+            low, low if share_clumps(stack, child, parent) else stack.spans[parent, CURVES_END]
+        ):
             price = 0.0 if score.bends[i] else -CURVE_SHARE * stack.rows / 2 * math.log(left)
             hold(stack, column, column + 1)
             curved = bic(score, left_of(stack, child), stack.now.size)

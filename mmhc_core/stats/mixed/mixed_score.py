@@ -8,7 +8,7 @@ By Bayes' rule, each number X among its parents then adds what C tells about X:
 So turning an arc between a number and a category gains nothing by itself.
 
 Where numbers are not jointly Gaussian, the rule overstates. So they gain no more than certainty about C is
-worth, and of two clumped numbers that are correlated, only the first counts.
+worth, and of two numbers that share their clumps, only the first counts.
 """
 
 from typing import NamedTuple
@@ -16,13 +16,17 @@ from typing import NamedTuple
 import numpy as np
 
 from mmhc_core.engine.counts import Counts, Scratch
-from mmhc_core.engine.jit import inlined, method_of
+from mmhc_core.engine.jit import method_of
 from mmhc_core.engine.records import record
-from mmhc_core.stats.mixed.stack import CLUMPED, STRAIGHT, Stack, count_categories, is_number, put_in_order
+from mmhc_core.stats.mixed.stack import (
+    count_categories,
+    is_number,
+    put_in_order,
+    share_clumps,
+)
 from mmhc_core.stats.score import Scorer, family_score
 
 CERTAINTY = 0.75  # of a table's score: about what Gaussian numbers gain if they decide the category outright
-ALIKE = 0.2  # correlation
 
 
 @record
@@ -41,16 +45,10 @@ def measure(score: MixedScore, counts: Counts, scratch: Scratch, family: np.ndar
     categories, gain = count_categories(stack, parents), 0.0
     table = family_score(score.tables, child, parents[:categories], -1)
     for i in range(categories, len(parents)):
-        if not _repeats_a_clump(stack, parents[i], parents[categories:i]):
+        repeats = False
+        for earlier in parents[categories:i]:
+            repeats |= share_clumps(stack, parents[i], earlier)
+        if not repeats:
             gain += family_score(score.numbers, parents[i], parents[:i], child)
             gain -= family_score(score.numbers, parents[i], parents[:i], -1)
     return table + min(gain, -CERTAINTY * table)
-
-
-@inlined
-def _repeats_a_clump(stack: Stack, number: int, earlier: np.ndarray) -> bool:
-    spans, repeats = stack.spans, False
-    for other in earlier:
-        alike = abs(stack.correlations[spans[number, STRAIGHT], spans[other, STRAIGHT]]) > ALIKE
-        repeats |= alike and spans[number, CLUMPED] + spans[other, CLUMPED] == 2
-    return repeats

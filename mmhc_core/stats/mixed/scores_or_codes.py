@@ -3,6 +3,9 @@
 Each is cross-tabulated with its closest partners, and BIC compares two models of those tables: any table at
 all, or one in which each level of the partner only *tilts* the answers towards the high or the low end
 (the row-effects model). An answer outside the scale is put at the mean, so tilts cannot move it.
+
+It also counts against scores if a regression would claim more association than the table holds, as it does
+where the partner nearly decides the answer.
 """
 
 import math
@@ -19,6 +22,7 @@ PARTNERS = 3
 PARTNER_LEVELS = 32  # a wider table would be too empty to tell
 PARTNER_SIGNIFICANCE = 0.01
 SLACK = 0.03  # the share of an association that tilts may miss for nothing
+OVERSTATED = 1.2  # times the G² of a table
 STEPS = 12
 
 
@@ -29,7 +33,7 @@ def behave_like_scores(data: Dataset, ordered: list[int]) -> np.ndarray:
     by_name = np.argsort(data.names)
     partners, evidence = by_name[levels[by_name] <= PARTNER_LEVELS], np.zeros(len(data.names))
     widest = int(levels[partners].max(initial=0))
-    tables: dict[int, list[tuple[int, np.ndarray]]] = {}
+    tables: dict[int, list[tuple[int, np.ndarray, float]]] = {}
     for variable in ordered:
         others, size = partners[partners != variable], int(levels[variable])
         run_tests(test, variable, others[:0], others)
@@ -37,11 +41,10 @@ def behave_like_scores(data: Dataset, ordered: list[int]) -> np.ndarray:
         for i in np.argsort(-strength, kind="stable")[: min(PARTNERS, np.count_nonzero(strength))]:
             cells = coarse.data.codes[others[i]].astype(np.intp) * size + data.codes[variable]
             table = np.bincount(cells, minlength=widest * size)
-            tables.setdefault(size, []).append((variable, table.reshape(-1, size)))
-            evidence[variable] += SLACK * test.statistic[i]
+            tables.setdefault(size, []).append((variable, table.reshape(-1, size), test.statistic[i]))
     for alike in tables.values():
-        owners, stacked = map(np.array, zip(*alike, strict=True))
-        np.add.at(evidence, owners, _lead_of_tilts(stacked, np.array(data.points)[owners]))
+        owners, stacked, g2 = map(np.array, zip(*alike, strict=True))
+        np.add.at(evidence, owners, _lead_of_tilts(stacked, g2, np.array(data.points)[owners]))
     if evidence.sum() <= 0 and "number" not in data.kinds:
         return np.zeros(len(ordered), bool)
     return evidence[ordered] >= 0
@@ -57,7 +60,7 @@ def _coarse(data: Dataset) -> Sample:
     return Sample.of(Dataset(data.names, tuple(levels), codes))
 
 
-def _lead_of_tilts(tables: np.ndarray, points: np.ndarray) -> np.ndarray:
+def _lead_of_tilts(tables: np.ndarray, g2: np.ndarray, points: np.ndarray) -> np.ndarray:
     """In BIC, for each table of a partner's levels × answers. Margins and tilts are fitted in turn."""
     rows, columns, tiny = tables.sum(2, keepdims=True), tables.sum(1, keepdims=True), 1e-12
     places = np.arange(tables.shape[2])
@@ -74,4 +77,6 @@ def _lead_of_tilts(tables: np.ndarray, points: np.ndarray) -> np.ndarray:
         shares /= shares.sum(2, keepdims=True)
     deviance = 2 * xlogy(tables, tables / (shares * rows + tiny)).sum((1, 2))
     saved = (np.count_nonzero(rows, (1, 2)) - 1) * (np.count_nonzero(columns, (1, 2)) - 2)
-    return saved * math.log(tables[0].sum()) - deviance
+    total, explained = tables[0].sum(), (rows * wanted**2).sum((1, 2)) / (columns * scores**2).sum((1, 2))
+    claimed = -total * np.log(np.maximum(1 - explained, tiny))
+    return saved * math.log(total) + SLACK * g2 - deviance - np.maximum(claimed - OVERSTATED * g2, 0)

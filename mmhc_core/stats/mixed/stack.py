@@ -14,6 +14,7 @@ from mmhc_core.engine.jit import inlined, routine
 from mmhc_core.engine.records import record, registers
 
 EXACT = 1e-6  # a column with less than this share of its variance left is determined by the others
+ALIKE = 0.2  # correlation
 MOST_HELD = 800
 FIXED_POINT = 2.0**60  # sums over cells are integers, so that their order is of no account
 # A variable's spans: its straight columns (a number has one) and its curves. Then its place in canonical
@@ -106,6 +107,15 @@ def is_number(stack: Stack, variable: int) -> bool:
 @inlined
 def has_curves(stack: Stack, variable: int) -> bool:
     return bool(stack.spans[variable, CURVES] < stack.spans[variable, CURVES_END])
+
+
+@inlined
+def share_clumps(stack: Stack, a: int, b: int) -> bool:
+    """Whether two numbers lie in clumps that go together. Neither is then a good model of the other."""
+    spans = stack.spans
+    if not (spans[a, CLUMPED] and spans[b, CLUMPED]):
+        return False
+    return bool(abs(stack.correlations[spans[a, STRAIGHT], spans[b, STRAIGHT]]) > ALIKE)
 
 
 @routine
