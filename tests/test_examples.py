@@ -40,7 +40,8 @@ def needs_tabu(frame, truth):
 
 
 def bins_invent_a_link(frame, truth):
-    return ("Customers", "Takings") in links(learn(prepare(frame, numbers="bins")).arcs) - links(truth)
+    invented = links(learn(prepare(frame, numbers="bins")).arcs) - links(truth)
+    return ("Customers", "Takings") in invented and links(learn(frame).arcs) == links(truth)
 
 
 @pytest.mark.parametrize(
@@ -88,9 +89,7 @@ def test_alarm_improves_with_rows():
 
 
 def test_species_is_linked_to_most_penguin_variables():
-    assert (
-        len(neighbours_of(learn(prepare(EXAMPLES["penguins"].table(), numbers="bins")).arcs)["Species"]) >= 4
-    )
+    assert len(neighbours_of(learn(EXAMPLES["penguins"].table()).arcs)["Species"]) >= 4
 
 
 def test_the_vote_follows_party_and_labels_keep_their_order():

@@ -28,8 +28,8 @@ from mmhc_core.data.values import values_of
 from mmhc_core.errors import InputError
 from mmhc_core.graph.dag import Arc
 from mmhc_core.model.fit import log_likelihood
-from mmhc_core.model.order import order_of
 from mmhc_core.pipeline import learn_with
+from mmhc_core.stats.canonical import canonical
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.settings import Settings
 from mmhc_core.work import Work
@@ -70,7 +70,7 @@ class Folds:
             self.current = replace(self.current, bins=_table_bins(origin))
             rows = _table_order(origin)
         else:
-            rows = order_of(data).rows if "number" in data.kinds else self._aliases.order.rows
+            rows = self._aliases.order.rows
         self._rows = np.random.default_rng(run.settings.seed).permutation(rows)
 
     def arcs(self, trial: Trial, work: Work) -> tuple[Arc, ...]:
@@ -139,7 +139,7 @@ def _table_order(origin: Origin) -> np.ndarray:
     """The table's usable rows in canonical order. Rows in the same bins are told apart by their numbers."""
     recipe, arrays = origin.recipe, columns_of(origin.table)
     data = apply_recipe(origin.table, replace(recipe, gaps="fill") if recipe.gaps == "drop" else recipe)
-    order, reports = order_of(data), [report for report in origin.columns if report.included]
+    order, reports = canonical(data), [report for report in origin.columns if report.included]
     rows = order.rows[data.codes.max(axis=0)[order.rows] < GAP] if recipe.gaps == "drop" else order.rows
     codes = data.codes[:, rows]
     groups = np.append(0, (codes[:, 1:] != codes[:, :-1]).any(axis=0).cumsum())

@@ -26,8 +26,8 @@ from mmhc_core.graph.dag import Arc, children_of, parents_of, topological
 from mmhc_core.model.local.base import Columns, Local
 from mmhc_core.model.local.regression import Regression
 from mmhc_core.model.local.table import draw_levels
-from mmhc_core.model.order import order_of
 from mmhc_core.model.rows import Family, rows_of
+from mmhc_core.stats.canonical import canonical
 
 MAX_FAMILY_CELLS = 2**22  # a larger family's table is nearly all prior, so its parents are left out
 MAX_SWEEPS = 40
@@ -43,7 +43,7 @@ class Filler:
 
     def __init__(self, data: Dataset, ess: float, seed: int, halt: np.ndarray, copies: int = 1) -> None:
         self._data, self._ess, self._halt = data, ess, halt
-        self._random, self._order = np.random.default_rng(seed), order_of(data)
+        self._random, self._order = np.random.default_rng(seed), canonical(data)
         self._rank = {name: at for at, name in enumerate(data.named(self._order.variables))}
         at, given = self._order.rows.repeat(copies), rows_of(data)
         columns, self._known = {}, {}
