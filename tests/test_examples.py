@@ -79,7 +79,8 @@ def test_disease_is_the_hub_of_child():
 def test_insurance_loses_links_and_refinement_finds_some():
     frame, truth = EXAMPLES["insurance"].table(), links(EXAMPLES["insurance"].network.arcs)
     run = learn(frame, refine=True)
-    assert len(truth - links(run.arcs)) < len(truth - set(run.skeleton)) >= 8
+    lost = truth - set(run.skeleton)
+    assert len(lost) >= 8 and len(lost & links(run.arcs)) >= 3
 
 
 def test_alarm_improves_with_rows():
