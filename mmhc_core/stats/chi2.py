@@ -8,10 +8,14 @@ import numpy as np
 from mmhc_core.engine.jit import inlined, routine
 from mmhc_core.engine.records import record
 
+TABLED = 512  # degrees of freedom
+LOG_GAMMAS = np.array([math.inf, *(math.lgamma(dof / 2) for dof in range(1, TABLED))])
+FAR = 40  # from here on the asymptotic series reaches full precision; for even dof it is exact anywhere
+
 
 @routine
 def log_tail(statistic: float, dof: int) -> float:
-    """ln P(χ² ≥ statistic): ln Q(dof / 2, statistic / 2), after DLMF 8.7.1 and 8.9.2.
+    """ln P(χ² ≥ statistic): ln Q(dof / 2, statistic / 2), after DLMF 8.7.1, 8.11.2 and 8.9.2.
 
     >>> round(math.exp(log_tail(3.841459, 1)), 6), round(log_tail(1600, 1), 2)
     (0.05, -803.92)
@@ -19,7 +23,7 @@ def log_tail(statistic: float, dof: int) -> float:
     if dof == 0 or statistic <= 0:
         return 0.0
     a, x = dof / 2, statistic / 2
-    front = a * math.log(x) - x - math.lgamma(a)
+    front = a * math.log(x) - x - (float(LOG_GAMMAS[dof]) if dof < TABLED else math.lgamma(a))
     if x < a + 1:
         term = series = 1 / a
         while term > series * 1e-16:
@@ -27,6 +31,13 @@ def log_tail(statistic: float, dof: int) -> float:
             term *= x / a
             series += term
         return math.log1p(-series * math.exp(front))
+    if x > FAR + a or dof % 2 == 0:
+        term = series = inverse = 1 / x
+        while abs(term) > series * 1e-16:
+            a -= 1
+            term *= a * inverse
+            series += term
+        return front + math.log(series)
     b = x + 1 - a
     c, d = 1e300, 1 / b
     fraction, step, change = d, 0, 0.0
@@ -51,7 +62,7 @@ class Threshold(NamedTuple):
 
 
 def make_threshold(level: float) -> Threshold:
-    return Threshold(math.log(level), np.full((2, 512), [[0.0], [math.inf]]))
+    return Threshold(math.log(level), np.full((2, TABLED), [[0.0], [math.inf]]))
 
 
 @inlined
