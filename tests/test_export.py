@@ -45,7 +45,7 @@ def places(svg):
 
 def test_the_figure_has_full_names_dashes_and_a_legend(written):
     run, svg = awkward_run(), written("a.svg")
-    assert places(svg).keys() == {*NAMES, "direction compelled", "direction undetermined"}
+    assert places(svg).keys() == {*NAMES, "direction settled", "direction undetermined"}
     dashed = ["stroke-dasharray" in edge.find(f"{SVG}path").attrib for edge in groups(svg, "edge")]
     assert (len(dashed), sum(dashed)) == (len(run.arcs) + 2, len(run.cpdag.reversible) + 1)
     assert written("a.PNG").startswith(b"\x89PNG") and written("a.pdf").startswith(b"%PDF")
