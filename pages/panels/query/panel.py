@@ -38,7 +38,7 @@ def panel(view: View) -> None:
         cards.draw(view, network, query, shown, found)
     if answered:
         with panel_slot:
-            ANSWERS[switch("Show", view.chosen, "answer", list(PANELS))](view, network, query)
+            ANSWERS[switch("Show", view.chosen, "answer", list(ANSWERS))](view, network, query)
     answers.probabilities(run, network, query.outcome)
     if answered and query.fixed:
         answers.changes(found, query)
