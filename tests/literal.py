@@ -66,7 +66,9 @@ class Literal:
         log_p = log_tail(statistic, dof)
         if log_p < math.log(self.settings.significance):
             return -log_p, statistic
-        can_tell = not dof or log_tail(0.75 * self.largest_g2(x, y, given), dof) < math.log(0.05)
+        can_tell = not dof or (
+            dof <= self.data.rows and log_tail(0.75 * self.largest_g2(x, y, given), dof) < math.log(0.05)
+        )
         return (0, 0) if can_tell else (math.inf, 0)
 
     def min_association(self, target, variable, pool):
@@ -100,12 +102,15 @@ class Literal:
         rule = {"and": all, "or": any, "none": lambda votes: votes[0]}[self.settings.symmetry]
         return {(a, b) for a, b in pairs if rule([a in sets[b], b in sets[a]])}
 
-    def is_usable(self, parent, child):
-        """Where the test cannot tell, the link must gain on its own."""
-        tested = self.settings.mmpc and not {(parent, child), (child, parent)} & self.required
-        if not tested or self.association(child, parent, ())[0] < math.inf:
-            return True
-        return self.family(child, (parent,)) > self.family(child, ()) + TIE
+    def usable(self, allowed):
+        """Where the test cannot tell, a link must gain on its own, by ln(the number of such links)."""
+        open_ = [arc for arc in allowed if not {arc, arc[::-1]} & self.required]
+        doubtful = [arc for arc in open_ if self.settings.mmpc and self.association(*arc, ())[0] == math.inf]
+        return allowed - {
+            (a, b)
+            for a, b in doubtful
+            if self.family(b, (a,)) - self.family(b, ()) <= math.log(len(doubtful) / 2) + TIE
+        }
 
     def bdmix(self, child, parents):
         r, rows, joint = self.cells(child), self.data.rows, self.table(*parents, child)

@@ -51,6 +51,7 @@ def ordinary_run(seed, gaps=0.0, **options):
 
 
 def literal_of(run):
+    assert not len(run.problem.sample.repeats)
     return Literal(run.filled, run.settings, run.knowledge, run.problem.order.tolist())
 
 
@@ -72,7 +73,7 @@ def test_engine_agrees_with_the_literal_algorithm(seed):
         assert run.data.numbers(run.candidate_sets[name]) == literal.candidates(target)
     allowed = literal.allowed()
     assert set(map(tuple, run.result.allowed.tolist())) == allowed
-    moves, best = literal.search({arc for arc in allowed if literal.is_usable(*arc)})
+    moves, best = literal.search(literal.usable(allowed))
     assert list(map(tuple, run.stage(Climb).log.moves[:, :3].tolist())) == moves
     assert numbered(run, run.arcs) == best
     assert run.score == pytest.approx(literal.score(best), abs=1e-6)

@@ -1,5 +1,7 @@
 """What `learn` promises: the same network from the same data, few false arcs, clear refusals, Cancel."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,9 @@ import pytest
 import mmhc_core as mmhc
 from mmhc_core.data.dataset import GAP
 from mmhc_core.examples import EXAMPLES
+from mmhc_core.files.methods import methods
+from mmhc_core.files.project import project_bytes
+from mmhc_core.graph.dag import link
 from mmhc_core.structure.settings import RULES
 from tests.networks import blanked, dataset, disguised, random_data
 
@@ -184,10 +189,44 @@ def test_rows_entered_twice_give_the_accurate_preset_no_links(levels, gaps):
     assert len(mmhc.learn(twice, preset="accurate").arcs) <= (5 if gaps else 2)  # of 780 pairs
 
 
-def test_rows_that_are_alike_by_chance_all_count():
-    run = mmhc.learn(EXAMPLES["alarm"].table(), preset="accurate")
-    assert run.data.frame.duplicated().mean() > 0.1
-    assert run.problem.score.rows(run.problem.sample).data.rows == run.data.rows
+@pytest.mark.parametrize(("columns", "levels"), [(12, 2), (8, 3), (6, 5), (7, 4)])
+def test_rows_entered_twice_are_found_in_narrow_tables(columns, levels):
+    noise = dataset(np.random.default_rng(0).integers(levels, size=(columns, 400)))
+    run = mmhc.learn(noise.take(np.r_[:400, :133]), preset="accurate")
+    assert len(run.problem.sample.repeats) >= 133 and len(run.arcs) <= 1
+    back = mmhc.open_project(project_bytes(mmhc.Project(run))).run
+    assert mmhc.explain(back, A, B) == mmhc.explain(run, A, B)
+    assert f"left out {len(run.problem.sample.repeats)} rows" in methods(mmhc.Project(back)).paragraph
+
+
+def derived(rule, rows=5000):
+    """A chain of five variables, and ten more that are computed from pairs of them."""
+    generator = np.random.default_rng(0)
+    chain = [generator.integers(3, size=rows)]
+    for _ in range(4):
+        chain.append(np.where(generator.random(rows) < 0.4, chain[-1], generator.integers(3, size=rows)))
+    return dataset([*chain, *(rule(a, b) for a, b in combinations(chain, 2))])
+
+
+@pytest.mark.parametrize(
+    "data",
+    [EXAMPLES["alarm"].table(), derived(np.maximum), derived(np.add, 400), derived(lambda a, b: (a + b) % 3)],
+)
+def test_rows_that_are_alike_by_chance_all_count(data):
+    run = mmhc.learn(data, score="bdmix")
+    assert run.data.frame.duplicated().mean() > 0.1 and not len(run.problem.sample.repeats)
+
+
+def test_a_table_of_counts_has_no_repeats():
+    frame = pd.DataFrame(np.random.default_rng(0).choice(list("abc"), (300, 12))).assign(Freq=[1, 2] * 150)
+    run = mmhc.learn(mmhc.prepare(frame, counts="Freq"), score="bdmix")
+    assert (run.data.rows, len(run.problem.sample.repeats)) == (450, 0)
+
+
+def test_pairs_that_no_test_can_judge_add_no_false_arcs_to_a_short_table():
+    run = mmhc.learn(dataset(np.random.default_rng(0).integers(5, size=(100, 12))))
+    undecided = {link(step.target, *step.variables) for step in run.steps if step.undecided}
+    assert len(undecided) > 1000 and undecided.isdisjoint(link(*arc) for arc in run.arcs)
 
 
 def test_the_accurate_preset_resamples_as_it_is_asked_to():
@@ -202,7 +241,9 @@ def test_by_default_resampling_gives_noise_no_strength():
 
 
 @pytest.mark.parametrize("mode", MODES[:2], ids=str)
-@pytest.mark.parametrize(("levels", "rows", "alike"), [(50, 300, 0.95), (47, 300, 0.95), (100, 600, 0.85)])
+@pytest.mark.parametrize(
+    ("levels", "rows", "alike"), [(50, 300, 0.95), (47, 300, 0.95), (100, 600, 0.85), (40, 300, 0.6)]
+)
 def test_near_copies_with_many_levels_are_linked(levels, rows, alike, mode):
     generator = np.random.default_rng(0)
     first, noise, unrelated = generator.integers(levels, size=(3, rows))

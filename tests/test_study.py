@@ -299,3 +299,20 @@ def test_a_small_graph_leaves_room_for_its_arrows():
     places = learned(example("tabu")).layout
     lengths = [abs(complex(*places[a]) - complex(*places[b])) for a, b in EXAMPLES["tabu"].network.arcs]
     assert min(lengths) > 90
+
+
+def test_undo_comes_back_to_the_run_that_a_project_saved():
+    tab = with_file("old.mmhc", (Path(__file__).parent / "fixtures" / "version-1.mmhc").read_bytes())
+    saved = learned(tab).run
+    for patience in range(1, 7):
+        set_settings(tab, patience=patience)
+        learned(tab)
+    for _ in range(6):
+        tab.study.undo()
+    assert learned(tab).run.stages[0].log is saved.stages[0].log
+
+
+def test_turning_refinement_off_forgets_the_score_that_it_began_with():
+    inputs = replace(example("chain", refine="true", score="bdmix").study.inputs, unrefined_score="bdeu")
+    assert inputs.with_settings(ess=3).unrefined_score == "bdeu"
+    assert inputs.with_settings(refine=False).unrefined_score is None

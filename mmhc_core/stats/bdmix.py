@@ -34,7 +34,6 @@ from mmhc_core.engine.counts import (
 from mmhc_core.engine.jit import inlined, method_of, routine
 from mmhc_core.engine.records import record
 from mmhc_core.stats.bdeu import Bdeu
-from mmhc_core.stats.repeats import without_repeats
 from mmhc_core.stats.sample import Sample
 from mmhc_core.stats.score import Score
 from mmhc_core.stats.worked import Worked, likelihood_table
@@ -62,11 +61,9 @@ class Mixture(NamedTuple):
 
 class Bdmix(Score):
     key, label, citation, of_sets = "bdmix", "BDmix", Bdeu.citation, False
+    minds_repeats = True
     summary = "averages several priors, and finds more weak links"
     cells_per_row = 32  # it can use emptier tables, and would turn arcs around to get past a lower limit
-
-    def rows(self, sample: Sample) -> Sample:
-        return sample.shared(without_repeats) or sample
 
     def record(self, sample: Sample, ess: float) -> Mixture:
         return _mixture(sample.counts)
@@ -74,8 +71,7 @@ class Bdmix(Score):
     def described(self, ess: float) -> str:
         return (
             "BDmix, the program's own score, in which the probability of the counts is averaged over several "
-            "priors and a row that is repeated beyond chance counts once (for the Bayesian Dirichlet scores "
-            f"that it averages, see {self.citation})"
+            f"priors (for the Bayesian Dirichlet scores that it averages, see {self.citation})"
         )
 
     def worked(self, sample: Sample, child: str, parents: Sequence[str], ess: float) -> Worked:

@@ -2,8 +2,9 @@
 
 G² = 2 Σ N_xyz ln(N_xyz N_z / (N_xz N_yz)). The degrees of freedom are, over the strata z that occur, the
 sum of (non-empty rows − 1)(non-empty columns − 1). A conditional test is skipped when it has too few rows
-per cell or no degree of freedom. Any test that finds nothing is skipped too if it *cannot tell*: if it would
-not have noticed even a nearly perfect dependence. A skipped test separates nothing.
+per cell or no degree of freedom. Any test that finds nothing is skipped too if it *cannot tell*: if it has
+fewer rows than degrees of freedom, or would not have noticed even a nearly perfect dependence. A skipped test
+separates nothing.
 
 G² = 2 (fit(S + X) − fit(S)), with fit as in `engine.strata`. MMPC's forward phase has met almost every set
 that its backward phase asks about, so fits are remembered.
@@ -74,16 +75,13 @@ class G2(Test):
 
     def why_skipped(self, record: G2Record, target: int, given: np.ndarray, candidate: int, dof: int) -> str:
         if dof:
-            return "too few rows to show even a nearly perfect dependence"
+            return "too few rows to tell"
         cells = configurations(record.sums.counts, np.array([target, candidate, *given]))
         return "too few rows for the table" if cells > record.max_cells else "no degree of freedom"
 
     def skipping(self, rows_per_cell: float) -> str:
         few = f" or too few rows (under {rows_per_cell:g} per cell)" if rows_per_cell else ""
-        return (
-            f"conditional tests with no degrees of freedom{few} were skipped, as was any test that could not "
-            "have shown a nearly perfect dependence"
-        )
+        return f"conditional tests with no degrees of freedom{few} were skipped"
 
     def worked(self, sample: Sample, x: str, y: str, given: Sequence[str]) -> Worked:
         cells = cell_table(sample.data, x, y, given)
@@ -128,9 +126,9 @@ def associate(test: G2Record, target: int, given: np.ndarray, candidates: np.nda
     if spread >= 0:
         _remember(test.memo, target, key, fit, spread)
 
-    tested = False
+    tested, rows = False, counts.codes.shape[1]
     for i, candidate in enumerate(candidates):
-        dof, rounding = sums.dof[i], 2 * min(cells * counts.levels[candidate], counts.codes.shape[1])
+        dof, rounding = sums.dof[i], 2 * min(cells * counts.levels[candidate], rows)
         statistic = test.statistic[i] = 2 * sums.gain[i] / SCALE if dof and sums.gain[i] > rounding else 0.0
         tested |= dof > 0 or not len(given)
         if not dof:
@@ -138,7 +136,7 @@ def associate(test: G2Record, target: int, given: np.ndarray, candidates: np.nda
         elif is_significant(test.significance, statistic, dof):
             test.association[i] = -log_tail(statistic, dof)
             _remember(test.memo, target, key ^ counts.keys[candidate], fit + sums.gain[i], -1)
-        elif is_significant(test.telling, TELLING_SHARE * 2 * sums.room[i] / SCALE, dof):
+        elif dof <= rows and is_significant(test.telling, TELLING_SHARE * 2 * sums.room[i] / SCALE, dof):
             test.association[i] = 0.0
         else:
             test.association[i] = math.inf

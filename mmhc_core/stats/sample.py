@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
 
+import numpy as np
+
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.engine.counts import Counts, make_counts
 
@@ -17,6 +19,7 @@ class Sample:
 
     data: Dataset
     observed: Dataset  # the same rows before any gap was filled
+    repeats: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))  # see `stats.repeats`
     _forms: dict[object, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -26,6 +29,10 @@ class Sample:
     @cached_property
     def counts(self) -> Counts:
         return make_counts(self.data.codes, [len(levels) for levels in self.data.levels])
+
+    @cached_property
+    def without_repeats(self) -> "Sample":
+        return Sample.of(self.data.take(np.delete(np.arange(self.data.rows), self.repeats)))
 
     def shared(self, make: Callable[["Sample"], Form]) -> Form:
         """A form that only some test or score needs."""

@@ -54,6 +54,7 @@ class Score(ABC):
     citation: Citation
     of_sets = True
     uses_ess = False
+    minds_repeats = False  # whether records that were entered twice mislead it, and must count once
     cells_per_row = 4  # refinement makes no table larger: it would be slow to count, and nearly empty
     trials_per_variable = 2  # in each round of refinement
 
@@ -63,7 +64,7 @@ class Score(ABC):
 
     def rows(self, sample: Sample) -> Sample:
         """The rows that it counts."""
-        return sample
+        return sample.without_repeats if len(sample.repeats) else sample
 
     @abstractmethod
     def record(self, sample: Sample, ess: float) -> Any:

@@ -17,6 +17,8 @@ from mmhc_core.structure.knowledge import Knowledge
 from mmhc_core.structure.legality import Dag, make_dag
 from mmhc_core.structure.settings import Settings
 
+EDITION = 2  # of the method; a run keeps that of the release which learned it, and is described by it
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -25,6 +27,7 @@ class Problem:
     sample: Sample
     settings: Settings
     knowledge: Knowledge
+    edition: int = EDITION
 
     @property
     def data(self) -> Dataset:

@@ -91,7 +91,8 @@ class Run:
             return self
         filled = replace(self.filled, names=data.names, notes=data.notes, origin=data.origin)
         knowledge = self.knowledge.renamed(dict(zip(self.data.names, data.names, strict=True)))
-        problem = Problem(Sample(filled if data.gaps else data, data), self.settings, knowledge)
+        sample = Sample(filled if data.gaps else data, data, self.problem.sample.repeats)
+        problem = replace(self.problem, sample=sample, knowledge=knowledge)
         stages = chain(
             Standing.at_start(problem), [partial(type(stage), log=stage.log) for stage in self.stages]
         )

@@ -139,7 +139,7 @@ class TargetStory:
     def _undecided(self, steps: tuple[Step, ...]) -> Beat:
         names = [step.variables[0] for step in steps]
         caption = (
-            f"For {words.listing(names, 4)} the test cannot tell: it would not show even a nearly perfect "
+            f"For {words.listing(names, 4)} the test cannot tell: it could miss even a strong "
             f"dependence on {self.target}. Such a variable joins last, for the score to judge."
         )
         edges = {link(self.target, name): "link" for name in names}

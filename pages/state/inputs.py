@@ -80,7 +80,7 @@ class Inputs:
 
     def with_settings(self, **changes: Any) -> "Inputs":
         settings = self.settings.changed(**changes)
-        earlier = self.unrefined_score if settings.score == self.settings.score else None
+        earlier = self.unrefined_score if settings.refine and settings.score == self.settings.score else None
         return replace(self, settings=settings, unrefined_score=earlier)
 
     def with_source(self, edit: Callable[[Source], Source]) -> "Inputs":

@@ -19,7 +19,6 @@ class Job:
 
     def __init__(self, inputs: Inputs, action: Callable[[OnProgress], None]) -> None:
         self.inputs, self._compiled_before = inputs, seconds_compiling()
-        self.held_up = 0.0  # seconds for which the compiler has been at work meanwhile
         self.error = ""  # why there is no result
         self.progress = Progress("Starting", 0, None)
         self.started, self.cancelled = time.monotonic(), False
@@ -39,10 +38,10 @@ class Job:
         self._finished.set()
 
     def _hear(self, progress: Progress) -> None:
-        self.progress, self.held_up = progress, seconds_compiling() - self._compiled_before
+        self.progress, held_up = progress, seconds_compiling() - self._compiled_before
         if self.cancelled:
             raise Cancelled
-        if TIME_LIMIT and time.monotonic() - self.started > TIME_LIMIT + self.held_up:
+        if TIME_LIMIT and time.monotonic() - self.started > TIME_LIMIT + held_up:
             advice = progress.advice or "Ask for less, or run MMHC Explorer on your own computer."
             raise InputError(f"Stopped at this shared server's limit of {TIME_LIMIT:g} seconds. {advice}")
 

@@ -18,6 +18,7 @@ KEPT = 4  # results of each task, so that Undo seldom has to compute one again
 class Result(Generic[Value]):
     value: Value
     inputs: Inputs  # whose names the value uses
+    saved: bool = False  # it came from a project, so computing it again might give another
 
 
 class Results:
@@ -32,15 +33,17 @@ class Results:
             copy._results = {task: dict(kept) for task, kept in self._results.items()}
         return copy
 
-    def file(self, task: Task[Value], inputs: Inputs, value: Value, *, outdated: bool = False) -> None:
+    def file(
+        self, task: Task[Value], inputs: Inputs, value: Value, *, saved: bool = False, outdated: bool = False
+    ) -> None:
         """`outdated` is for a value that was computed from other inputs, which are no longer known."""
         basis = object() if outdated else task.basis(inputs)
         with self._lock:
             kept = self._results.setdefault(task, {})
             kept.pop(basis, None)
-            kept[basis] = Result(value, inputs)
-            if len(kept) > KEPT:
-                del kept[next(iter(kept))]
+            kept[basis] = Result(value, inputs, saved)
+            for spare in [key for key, result in kept.items() if not result.saved][:-KEPT]:
+                del kept[spare]
 
     def current(self, task: Task[Value], inputs: Inputs) -> Result[Value] | None:
         basis = task.basis(inputs)

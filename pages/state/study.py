@@ -27,12 +27,12 @@ class Findings:
     def of_project(cls, inputs: Inputs, project: Project) -> "Findings":
         layout = {inputs.names.source(name): place for name, place in project.layout.items()}
         findings = cls(places=Places(layout, layout))
-        findings.results.file(RUN, inputs, project.run)
+        findings.results.file(RUN, inputs, project.run, saved=True)
         if project.outdated_stability:
-            findings.results.file(STABILITY, inputs, project.outdated_stability, outdated=True)
+            findings.results.file(STABILITY, inputs, project.outdated_stability, saved=True, outdated=True)
         if found := project.stability:
             used = replace(inputs, resampling=inputs.resampling.of(found))
-            findings.results.file(STABILITY, used, found)
+            findings.results.file(STABILITY, used, found, saved=True)
         return findings
 
 
@@ -119,7 +119,7 @@ class Study:
     def _note_pace(findings: Findings) -> None:
         job = findings.results.jobs.get(RUN)
         if job and job.succeeded and (result := findings.results.current(RUN, job.inputs)):
-            findings.slow = result.value.seconds - job.held_up > QUICK_SECONDS
+            findings.slow = result.value.seconds > QUICK_SECONDS
 
     def close(self) -> None:
         self.now()[1].results.cancel_jobs()

@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 from mmhc_core.analysis.bootstrap import Stability, bootstrap
 from mmhc_core.analysis.sweep import SWEEPS, Suggestion, Sweep, suggest, sweep
 from mmhc_core.examples import EXAMPLES
-from mmhc_core.pipeline import learn, learn_with, refined
+from mmhc_core.pipeline import learn, learn_with, refined, unrestricted
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.settings import RULES
 from mmhc_core.work import OnProgress, Work
@@ -68,7 +68,7 @@ def _refine(_: Inputs, run: Run, progress: OnProgress) -> Run:
 
 def _baseline(_: Inputs, run: Run, progress: OnProgress) -> Run:
     with Work(THREADS, progress) as work:
-        return learn_with(run.filled, run.settings.changed(mmpc=False, refine=False), run.knowledge, work)
+        return unrestricted(run, work)
 
 
 def _resample(inputs: Inputs, run: Run, progress: OnProgress) -> Stability:

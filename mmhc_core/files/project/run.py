@@ -1,8 +1,10 @@
 """The saved form of a run. Each stage says what its log holds, and checks it."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from mmhc_core.errors import expect
 from mmhc_core.files.project.archive import Json, Reader, Writer, finite, too_new, typed
@@ -13,7 +15,7 @@ from mmhc_core.structure.knowledge import Knowledge
 from mmhc_core.structure.problem import Problem
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.settings import RULES, Settings
-from mmhc_core.structure.stage import Stage, chain
+from mmhc_core.structure.stage import Stage, chain, within
 from mmhc_core.structure.standing import Standing
 
 
@@ -23,6 +25,8 @@ def pack_run(run: Run, writer: Writer) -> Json:
         "settings": asdict(run.settings),
         "knowledge": asdict(run.knowledge),
         "stages": [{"stage": stage.KEY, **_pack_log(stage.log, writer)} for stage in run.stages],
+        "repeats": writer.array(repeats, np.int64) if len(repeats := run.problem.sample.repeats) else None,
+        "edition": run.problem.edition,
         "seconds": run.seconds,
     }
 
@@ -33,7 +37,12 @@ def unpack_run(saved: Json, reader: Reader) -> Run:
         unpack_tables(saved, reader),
         Settings(**{n: saved["settings"][n] for n in RULES}),
     )
-    problem = Problem(Sample(filled, data), settings, Knowledge(**saved["knowledge"]))
+    sample = Sample(filled, data)
+    if saved["repeats"] is not None:
+        sample = replace(sample, repeats=reader.array(saved["repeats"], np.int64, None))
+        sound = within(sample.repeats, data.rows) and len(sample.repeats) < data.rows
+        expect(sound, "its repeated rows are not among its rows")
+    problem = Problem(sample, settings, Knowledge(**saved["knowledge"]), typed(saved["edition"], int))
     data.numbers(problem.knowledge.names)
     listed, kinds = [log["stage"] for log in saved["stages"]], learner(settings)
     expect(listed == [kind.KEY for kind in kinds], "its stages are not those that its settings ask for")
@@ -47,7 +56,8 @@ def run_from_version_1(saved: Json) -> Json:
     """Version 1 had a key for each of three stages, and an empty log for MMPC where that was turned off."""
     ran = {"mmpc": saved["settings"]["mmpc"], "search": True, "refinement": saved["refinement"] is not None}
     stages = [{"stage": key, **saved[key]} for key in ran if ran[key]]
-    return {key: saved[key] for key in ("settings", "knowledge", "seconds")} | {"stages": stages}
+    added = {"stages": stages, "repeats": None, "edition": 1}
+    return {key: saved[key] for key in ("settings", "knowledge", "seconds")} | added
 
 
 def _refuse_the_unknown(saved: Json) -> None:

@@ -34,23 +34,23 @@ def _survey(board: Board, scorer: Scorer, gains: np.ndarray, blocks: np.ndarray)
 
 
 @kernel
-def _find_gainful(scorer: Scorer, arcs: np.ndarray, gainful: np.ndarray) -> None:
+def _gains_alone(scorer: Scorer, arcs: np.ndarray, gains: np.ndarray) -> None:
     for i in range(len(arcs)):
         none, parent, child = scorer.family[:0], arcs[i, 0], arcs[i, 1]
-        gain = family_score(scorer, child, none, parent) - family_score(scorer, child, none, -1)
-        gainful[i] = gain > scorer.tolerance
+        gains[i] = family_score(scorer, child, none, parent) - family_score(scorer, child, none, -1)
 
 
 def usable_arcs(start: Standing, scorer: Scorer) -> np.ndarray:
-    """A link of which no test could tell must raise the score on its own.
+    """A link of which no test could tell must gain on its own, by more than ln(the number of such links).
 
-    Several such parents together would single out each row, and a score can take that for a good fit.
+    Of many, some gain a little by chance. And several such parents together would single out each row,
+    and a score can take that for a good fit.
     """
     if not len(start.undecided):
         return start.allowed
-    gainful = np.empty(len(start.undecided), bool)
-    _find_gainful(scorer, np.ascontiguousarray(start.undecided), gainful)
-    return start.allowed[~are_among(start.allowed, start.undecided[~gainful])]
+    gains, margin = np.empty(len(start.undecided)), math.log(len(start.undecided) / 2)
+    _gains_alone(scorer, np.ascontiguousarray(start.undecided), gains)
+    return start.allowed[~are_among(start.allowed, start.undecided[gains <= margin + scorer.tolerance])]
 
 
 class Search:

@@ -104,3 +104,5 @@ class Climb(Stage):
             f"{problem.score.described(settings.ess)}, less a penalty of "
             f"{words.number(settings.penalty(problem.size))} per arc on the natural-log scale."
         )
+        if repeats := len(problem.sample.repeats):
+            yield f"The score left out {words.count(repeats, 'row')} that repeated others beyond chance."

@@ -84,6 +84,8 @@ class Mmpc(Stage):
             f"({test.citation}) at a significance level of {settings.significance:g} with conditioning sets "
             f"of {size}; {test.skipping(settings.rows_per_cell)}."
         )
+        if self.problem.edition > 1:
+            yield "A test with too few rows to show a strong dependence was not taken to separate anything."
         yield SYMMETRY[settings.symmetry]
 
     def hindrance(self, dag: tuple[Arc, ...]) -> str:

@@ -106,7 +106,7 @@ class MmpcVerdict(Verdict):
             return ""
         return (
             "MMPC's test cannot tell whether they are associated, having too few rows for their levels; such "
-            "a link is used only if it raises the score on its own."
+            "a link is used only if it clearly raises the score on its own."
         )
 
     def _disagreement(self) -> str:
@@ -120,7 +120,7 @@ class MmpcVerdict(Verdict):
         if not self._decisions:
             yield "MMPC did not test the pair, since knowledge had settled it."
         elif self._is_undecided:
-            yield f"The test ({self._weakest[0].test}) would not have shown even a nearly perfect dependence."
+            yield f"The test ({self._weakest[0].test}) could have missed even a strong dependence."
         elif not self._rejecters:
             found, complete = self._weakest
             yield (
