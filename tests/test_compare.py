@@ -11,6 +11,7 @@ from mmhc_core.analysis.compare import compare
 from mmhc_core.analysis.differences import differences
 from mmhc_core.analysis.explain import explain
 from mmhc_core.graph.cpdag import cpdag
+from mmhc_core.graph.reference import match
 from tests.test_explain import NAMES, random_frame, random_run, score
 
 COLLIDER = [("A", "C"), ("B", "C")]
@@ -193,3 +194,9 @@ def test_equivalent_graphs_are_said_to_tie_only_when_they_do(score, said):
     ((parent, child),) = run.arcs
     assert said in compare(run, ["A", "B"], [(child, parent)]).verdict
     assert ("arbitrary" in explain(run, "A", "B").evidence[-1]) == (score == "bdeu")
+
+
+def test_an_arrow_that_an_unshared_variable_fixes_is_right_where_the_reference_agrees():
+    reference = match("ABCXD", [], [("A", "C"), ("B", "C"), ("C", "D")])
+    found = reference.errors([("A", "C"), ("X", "C"), ("C", "D")])
+    assert (found.right, found.missing, found.shd) == ((("A", "C"), ("C", "D")), (("B", "C"),), 1)

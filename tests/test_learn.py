@@ -199,6 +199,17 @@ def test_rows_entered_twice_are_found_in_narrow_tables(columns, levels):
     assert f"left out {len(run.problem.sample.repeats)} rows" in methods(mmhc.Project(back)).paragraph
 
 
+@pytest.mark.parametrize("slip", ["wave", "gap", "typo"])
+def test_a_second_entry_may_differ_in_a_cell(slip):
+    generator = np.random.default_rng(0)
+    codes = generator.integers(4, size=(30, 300))[:, np.r_[:300, :100]]
+    if slip == "wave":
+        codes[0] = np.arange(400) >= 300
+    else:
+        codes[generator.integers(30, size=100), np.arange(300, 400)] = GAP if slip == "gap" else 0
+    assert len(mmhc.learn(dataset(codes, [4] * 30), preset="accurate").arcs) <= 2
+
+
 def derived(rule, rows=5000):
     """A chain of five variables, and ten more that are computed from pairs of them."""
     generator = np.random.default_rng(0)

@@ -68,8 +68,11 @@ class Match:
         return tuple(filter(set(self.names).issuperset, arcs))
 
     def errors(self, arcs: Iterable[Arc]) -> Errors:
-        learned = self.shared(arcs)
-        ours, theirs = cpdag(learned).marks(), self.marks
+        arcs = tuple(arcs)
+        learned, theirs = self.shared(arcs), self.marks
+        ours = cpdag(learned).marks()
+        if len(learned) < len(arcs):  # an arrow may be fixed by a variable that the reference lacks
+            ours |= {link(*arc): arc for arc in cpdag(arcs).compelled if theirs.get(link(*arc)) == arc}
         agrees = {arc: ours[link(*arc)] == theirs[link(*arc)] for arc in learned if link(*arc) in theirs}
         return Errors(
             right=tuple(arc for arc in agrees if agrees[arc]),
