@@ -5,13 +5,16 @@ import streamlit as st
 from mmhc_core.errors import InputError
 from mmhc_core.views.pictures import ARROWS_MEAN, arc_roles, arc_table, why_empty
 from pages.panels.controls import switch, table
-from pages.panels.network import comparison, independence, knowledge, outcome, refinement, why
-from pages.panels.network.canvas import Canvas, draw, toolbar
+from pages.panels.network import comparison, independence, knowledge, outcome, refinement, summary, why
+from pages.panels.network.canvas import Canvas, draw, signs, toolbar
+from pages.panels.network.reading import way_back
 from pages.panels.shell import current_view
 from pages.panels.text import md
+from pages.state import session
 from pages.state.tasks import STABILITY
 
 TOOLS = {
+    "Summary": summary.tool,
     "Why?": why.tool,
     "Compare": comparison.tool,
     "Outcome": outcome.tool,
@@ -19,20 +22,25 @@ TOOLS = {
     "Knowledge": knowledge.tool,
 }
 
+with st.container(key="report-reading"):
+    way_back(session.tab().study.inputs.table)
 view = current_view()
 run, stability = view.run, view.status(STABILITY).current
 
-drawing, side = st.columns([58, 42])
+drawing, side = st.columns([56, 44])
 with drawing:
-    refine_slot, picture_slot, meaning = toolbar(view), st.container(), st.empty()
-plain = arc_roles(run, view.chosen.draw_as == "CPDAG")
+    with toolbar(view):
+        refinement.weaker_button(view)
+    picture_slot, meaning = st.container(), st.empty()
+plain = arc_roles(run, view.chosen.all_arrows)
 canvas = Canvas(dict(plain), below=st.container())
 with side:
-    tool = switch("Tool", view.chosen, "tool", list(TOOLS))
+    with st.container():  # in which the tools wrap, where a column would cut them off
+        tool = switch("Tool", view.chosen, "tool", list(TOOLS))
     with st.container(key="report-empty"):
+        refinement.weaker_notice(view)
         if not run.arcs:
             st.info(md(why_empty(run)))
-    invitation = st.container()
     with st.container():
         try:
             TOOLS[tool](view, canvas)
@@ -41,7 +49,6 @@ with side:
 if plain.items() & canvas.edges.items():  # a comparison gives dashes another meaning
     meaning.caption(ARROWS_MEAN)
 with picture_slot:
-    draw(view, canvas, stability if tool == "Why?" else None)
-st.subheader("Arcs", anchor=False)
-table(arc_table(run, stability), rows=12)
-refinement.offer(view, refine_slot, invitation)
+    draw(view, canvas, stability if tool in ("Summary", "Why?") else None)
+st.subheader("All links", anchor=False)
+table(arc_table(run, stability, signs(view)), rows=12)

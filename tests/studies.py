@@ -19,6 +19,7 @@ def example(key, **settings):
 def with_file(name, content):
     tab = example("chain")
     tab.open_file(name, content)
+    tab.has_new_file = False  # the test chooses the page
     return tab
 
 

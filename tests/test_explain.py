@@ -175,7 +175,7 @@ def check_pair(run, a, b):
     found, ways = explain(run, a, b), {(a, b), (b, a)}
     assert {found.arc} - {None} == ways & set(run.arcs) and found.present == bool(found.arc)
     assert found.gain == pytest.approx(worth(run, found.arc or found.proposed), abs=1e-5)
-    assert a in str(found) and b in str(found)
+    assert a in found.headline and b in found.headline and str(found).startswith(found.headline)
     check_tests(run, a, b, found)
     check_step(run, ways, found)
     check_reason(run, a, b, found)
@@ -242,22 +242,22 @@ def test_a_tier_is_named_as_the_source_of_a_direction():
     found = explain(learn(TWINS, tiers=[["B"], ["A"]]), "A", "B")
     gain = bdeu(TWINS, [("B", "A")]) - bdeu(TWINS, []) - math.log(3)
     assert str(found) == (
-        f"B → A is in the network because the search added B → A at move 1, "
-        f"which raised the score by {gain:.3g}."
+        "B → A is in the network: the two go together strongly enough to be worth a link. "
+        f"The search added B → A at move 1, which raised the score by {gain:.3g}."
     )
-    assert found.evidence[-1].endswith("not from the data: A is in a later tier than B.")
+    assert found.evidence[-1].endswith("set by you, not by the data: A is in a later tier than B.")
 
 
 @pytest.mark.parametrize(
     ("options", "a", "b", "sentence"),
     [
-        ({"require": [("C", "A")]}, "A", "C", "C → A is in the network because it is required (knowledge)."),
+        ({"require": [("C", "A")]}, "A", "C", "C → A is in the network because you required it (knowledge)."),
         (
             {},
             "A",
             "C",
-            "A and C are not linked because MMPC found no clear association between them on their own "
-            "(independent outright: G² = 0, df = 1, p = 1, not below the significance level 0.05).",
+            "A and C are not linked: the rows show no clear association between them. MMPC's test gave "
+            "G² = 0, df = 1, p = 1, which is not below the significance level 0.05 (independent outright).",
         ),
         (
             {"max_parents": 0, "ess": 2},

@@ -9,7 +9,7 @@ import pytest
 from mmhc_core import InputError, g2_test, learn
 from mmhc_core.analysis.outcome import outcome
 from mmhc_core.graph.separation import open_path
-from tests.test_explain import NAMES, TWINS, random_run
+from tests.test_explain import NAMES, TWINS, equivalent_graphs, random_run
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -35,22 +35,33 @@ def test_factors_agree_with_d_separation(seed):
             assert (row.statistic, row.dof, row.p_value) == (test.statistic, test.dof, test.p_value)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_a_role_holds_in_every_equivalent_graph(seed):
+    run = random_run(seed)
+    graphs = [nx.compose(nx.empty_graph(NAMES, nx.DiGraph), nx.DiGraph(g)) for g in equivalent_graphs(run)]
+    for name in NAMES:
+        for row in outcome(run, name).table().itertuples():
+            ways = {(nx.has_path(g, row.variable, name), nx.has_path(g, name, row.variable)) for g in graphs}
+            only = {"cause": (True, False), "consequence": (False, True)}.get(row.role, (False, False))
+            assert row.role == "undetermined" or ways == {only}
+
+
 def test_roles_and_paths():
     frame = pd.DataFrame({name: ["no", "yes"] * 10 for name in NAMES})
-    arcs = [("A", "B"), ("B", "C"), ("C", "D"), ("E", "D"), ("D", "F")]
+    arcs = [("A", "B"), ("B", "C"), ("C", "D"), ("E", "D"), ("D", "F"), ("B", "G")]
     table = outcome(learn(frame, require=arcs, edge_penalty=1000), "C").table()
     assert table[["variable", "role", "path"]].to_numpy().tolist() == [
-        ["B", "parent", "B → C"],
-        ["D", "child", "D ← C"],
-        ["E", "shares a child", "E → D ← C"],
-        ["A", "indirect", "A → B → C"],
-        ["F", "indirect", "F ← D ← C"],
-        ["G", "unconnected", ""],
+        ["A", "cause", "A → B → C"],
+        ["B", "cause", "B → C"],
+        ["D", "consequence", "D ← C"],
+        ["F", "consequence", "F ← D ← C"],
+        ["G", "shares a cause", "G ← B → C"],
+        ["E", "shares a consequence", "E → D ← C"],
     ]
 
 
 def test_an_undetermined_arc_is_drawn_without_a_direction():
-    assert outcome(learn(TWINS), "A").table().loc[0, ["role", "path"]].tolist() == ["neighbour", "B – A"]
+    assert outcome(learn(TWINS), "A").table().loc[0, ["role", "path"]].tolist() == ["undetermined", "B – A"]
 
 
 def test_an_unknown_outcome_is_refused():

@@ -64,7 +64,7 @@ def test_knowledge_is_set_by_tiers_and_a_parent_limit():
     app.multiselect(key="tier-1").set_value(["either"]).run()
     app.number_input(key="max-parents").set_value(1).run()
     arcs = app.dataframe[-1].value
-    assert ["xray", "either", "compelled"] in arcs.to_numpy().tolist()
+    assert ["xray", "either", "set by you"] in arcs.iloc[:, :3].to_numpy().tolist()
     assert arcs["To"].is_unique
 
 

@@ -12,6 +12,7 @@ from streamlit.testing.v1 import AppTest
 
 import mmhc_core as mmhc
 from app import PAGES
+from mmhc_core.analysis.check import fit_of
 from mmhc_core.analysis.compare import compare
 from mmhc_core.analysis.sweep import sweep
 from mmhc_core.data.prepare import apply_recipe
@@ -29,7 +30,7 @@ REFERENCES = [
 ]
 PLACES = [
     *((page, {}) for page in PAGES),
-    *(("network", {"tool": tool}) for tool in ("Why?", "Compare", "Knowledge")),
+    *(("network", {"tool": tool}) for tool in ("Summary", "Why?", "Compare", "Knowledge")),
     *[("stability", {"analysis": "Resampling"}), ("stability", {"analysis": "Sweeps"})] * 2,
 ]
 LEFT_ALONE = {"dataset", "score", "preset", "weaker-links"}  # these need other tables, or other kernels
@@ -106,9 +107,11 @@ class Visit:
 
     def upload(self):
         self.tab.open_file("other.csv", survey(self.random.randrange(99)).to_csv(index=False).encode())
+        self.page = "network"
 
     def reopen(self):
         self.tab.open_file("saved.mmhc", project_bytes(learned(self.tab).project()))
+        self.page = "network"
 
     def edit_column(self):
         name = self.random.choice([None, "X", "Y", *COLUMNS])
@@ -181,7 +184,12 @@ class Visit:
         assert list(zip(arcs["From"], arcs["To"], strict=True)) == list(run.arcs)
         if "Strength" in arcs:
             found = self.resampled(run)
-            assert list(arcs["Strength"]) == [f"{found.of(*arc)[0]:.0%}" for arc in run.arcs]
+            assert list(arcs["Strength"]) == [
+                "set by you" if arc in run.knowledge.require else f"{found.of(*arc)[0]:.0%}"
+                for arc in run.arcs
+            ]
+        if "Does it fit?" in text(self.app):
+            assert str(fit_of(run.problem, run.arcs)) in text(self.app)
         if self.app.metric and "Compared with" in text(self.app):
             assert self.app.metric[0].value == str(compare(run, *asdict(graph).values()).shd)
 

@@ -19,6 +19,10 @@ from mmhc_core.structure.run import Run
 SCORE_COLUMNS = (
     "variable", "learned parents", "learned score", "reference parents", "reference score", "difference",
 )  # fmt: skip
+RIGHT_MEANS = (
+    "A link is right if both graphs have it, and both settle the same direction for it or neither settles "
+    "one. It is misoriented if they settle opposite directions, or only one of them settles any."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +54,16 @@ class Comparison:
     def recall(self) -> float:
         """The share of the reference's links that were learned; 1 if there are none."""
         return 1 - len(self.links.missing) / max(len(self.reference.marks), 1)
+
+    @property
+    def tally(self) -> str:
+        """The links of each kind, in a sentence."""
+        kinds = ("right", "misoriented", "extra", "missing")
+        counts = [f"{len(getattr(self.links, kind)):,} {kind}" for kind in kinds]
+        return (
+            f"Links: {words.listing(counts)}. Of those learned, {self.precision:.0%} are in the reference "
+            f"(precision); of the reference's, {self.recall:.0%} were found (recall)."
+        )
 
     @cached_property
     def errors(self) -> pd.DataFrame:

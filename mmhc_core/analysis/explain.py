@@ -22,7 +22,7 @@ REASONS = {
 
 @dataclass(frozen=True)
 class Explanation:
-    """The stage that decided one pair, and its evidence. `str()` gives the sentence."""
+    """The stage that decided one pair, and its evidence. `str()` gives the finding, then how."""
 
     reason: str  # a key of `REASONS`
     stage: str
@@ -35,6 +35,7 @@ class Explanation:
     proposed: Arc | None  # if absent: the better direction, or the open one if it would raise the score
     cycle: tuple[str, ...] | None  # the cycle that `proposed` would close, if that is its obstacle
     step: Step | None  # the deciding step; None where the reason is that nothing happened
+    headline: str  # the finding in plain words, with which `sentence` opens
     sentence: str
     evidence: tuple[str, ...]
 
@@ -64,7 +65,8 @@ def explain(run: Run, a: str, b: str) -> Explanation:
     finding = next(filter(None, (verdict.finding() for verdict in verdicts)), None)
     separating = (verdict.separating_set() for verdict in verdicts)
     option = None if pair.arc else pair.options[0]
-    evidence = [told for verdict in verdicts for told in verdict.evidence(verdict is deciding)]
+    evidence = [each for verdict in verdicts for each in verdict.evidence(verdict is deciding)]
+    told = [deciding.headline(), deciding.sentence(), *(verdict.caveat() for verdict in verdicts)]
     return Explanation(
         reason=reason,
         stage=REASONS[reason],
@@ -77,7 +79,8 @@ def explain(run: Run, a: str, b: str) -> Explanation:
         proposed=option.arc if option else None,
         cycle=option.cycle if option else None,
         step=deciding.step(),
-        sentence=" ".join(filter(None, [deciding.sentence(), *(verdict.caveat() for verdict in verdicts)])),
+        headline=told[0],
+        sentence=" ".join(filter(None, told)),
         evidence=(*evidence, *_in_the_network(run, pair, reason)),
     )
 
@@ -102,13 +105,14 @@ def _direction(run: Run, arc: Arc) -> str:
     (parent, child), knowledge, score = arc, run.knowledge, run.problem.score
     compulsion = run.cpdag.compelled.get(arc)
     if compulsion is None:
-        basis = "is arbitrary" if score.of_sets else f"rests on {score.label}'s priors"
+        basis = "is arbitrary" if score.of_sets else f"rests only on details of the {score.label} score"
         return (
-            f"Its direction {basis} (reversible): a graph with {child} → {parent} fits any data equally well."
+            f"Its direction is undetermined (reversible): a graph with {child} → {parent} implies the same "
+            f"independences, so the arrow {basis}."
         )
     if compulsion.by is None:
         cause = "it is required" if arc in knowledge.require else ban(knowledge, child, parent)
-        return f"Its direction comes from knowledge, not from the data: {cause}."
+        return f"Its direction is set by you, not by the data: {cause}."
     third = compulsion.by[0]
     cause = {
         "collider": f"{parent} and {third} both point to {child} and are not linked (a collider)",
@@ -119,6 +123,6 @@ def _direction(run: Run, arc: Arc) -> str:
     }[compulsion.rule]
     agreeing = " that agrees with the knowledge" if knowledge else ""
     return (
-        f"Its direction is the same in every equivalent graph{agreeing} (compelled): {cause}. "
+        f"Its direction is settled, the same in every equivalent graph{agreeing} (compelled): {cause}. "
         "That assumes no hidden common cause, and is not proof of cause."
     )

@@ -1,6 +1,11 @@
-"""One variable as the outcome of a study: its direct factors, its Markov blanket and its indirect factors."""
+"""One variable as the outcome of a study: its causes, its consequences, and what only shares a cause.
+
+A variable is called a cause only if settled arrows lead from it to the outcome, so that every equivalent
+graph agrees. Where undetermined links could complete such a path, either way, its role is undetermined.
+"""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 import pandas as pd
@@ -8,7 +13,19 @@ import pandas as pd
 from mmhc_core.graph.dag import Arc, children_of, parents_of, reach, trace_back
 from mmhc_core.structure.run import Run
 
-ROLES = ("parent", "child", "neighbour", "shares a child", "indirect", "unconnected")
+Path = tuple[str, ...]
+ROLES = {
+    "cause": "Causes",
+    "consequence": "Consequences",
+    "undetermined": "Undetermined, for lack of a direction",
+    "shares a cause": "Only share a cause with it",
+    "shares a consequence": "Only share a consequence with it",
+    "unconnected": "",
+}
+CAVEAT = (
+    "These roles are read from the arrows. They hold only if no common cause is missing from the table, and "
+    "arrows learned from the rows alone can point backwards: saying what came first (tiers) prevents that."
+)
 UP, DOWN = "↑", "↓"
 
 
@@ -20,56 +37,72 @@ class Outcome:
     name: str
     neighbours: tuple[str, ...]
     blanket: tuple[str, ...]  # the neighbours, and the other parents of its children
-    indirect: dict[str, tuple[str, ...]]  # not neighbours, but with an open path; the nearest first
+    indirect: dict[str, Path]  # not neighbours, but with an open path; the nearest first
+
+    @cached_property
+    def places(self) -> dict[str, tuple[str, Path]]:
+        """Each connected variable's role, and a shortest path that gives it that role; the nearest first."""
+        settled, loose = list(self.run.cpdag.compelled), self.run.cpdag.reversible
+        possible = [*settled, *loose, *(arc[::-1] for arc in loose)]
+        parents, children = parents_of(self.run.arcs), children_of(self.run.arcs)
+        partners = {other: (other, c, self.name) for c in children[self.name] for other in parents[c]}
+        places: dict[str, tuple[str, Path]] = {}
+        for role, paths in (
+            ("cause", _paths(self.name, parents_of(settled))),
+            ("consequence", _paths(self.name, children_of(settled))),
+            ("undetermined", _paths(self.name, parents_of(possible))),
+            ("undetermined", _paths(self.name, children_of(possible))),
+            ("shares a cause", self.indirect),
+            ("shares a consequence", partners),
+        ):
+            places = {other: (role, path) for other, path in paths.items() if other != self.name} | places
+        return dict(sorted(places.items(), key=lambda place: (len(place[1][1]), place[0])))
+
+    def having(self, role: str) -> tuple[str, ...]:
+        """The variables with one of `ROLES`, the nearest first."""
+        return tuple(other for other, (own, _) in self.places.items() if own == role)
+
+    def groups(self) -> dict[str, tuple[str, ...]]:
+        """The variables by role, under titles. Causes and consequences are there even if there are none."""
+        groups = {role: self.having(role) for role in ROLES}
+        return {ROLES[role]: own for role, own in groups.items() if own or role in ("cause", "consequence")}
 
     def table(self) -> pd.DataFrame:
         """Every other variable with its role, its path and its test against the outcome alone.
 
-        Rows follow `ROLES`, the strongest association first. A "neighbour" is linked in no fixed direction.
-        One that "shares a child" is shown with that child, whether or not it is also an indirect factor.
+        Rows follow `ROLES`, the strongest association first.
         """
-        data, problem = self.run.data, self.run.problem
+        data, problem, rows = self.run.data, self.run.problem, []
         others = [other for other in data.names if other != self.name]
         results = problem.test.results(problem.sample, data.number(self.name), [], data.numbers(others))
-        children, rows = children_of(self.run.arcs), []
         for other, found in zip(others, results, strict=True):
-            role, path = self._place(other, children)
+            role, path = self.places.get(other, ("unconnected", ()))
             rows.append(
                 (other, role, self._drawn(path), found.statistic, found.dof, found.p_value, found.log_p)
             )
-        rows.sort(key=lambda row: (ROLES.index(row[1]), row[-1], row[0]))
+        rows.sort(key=lambda row: (list(ROLES).index(row[1]), row[-1], row[0]))
         return pd.DataFrame(
             rows, columns=["variable", "role", "path", "statistic", "dof", "p_value", "log_p"]
         )
-
-    def _place(self, other: str, children: dict[str, list[str]]) -> tuple[str, tuple[str, ...]]:
-        if other in self.neighbours:
-            return {"→": "parent", "←": "child", "–": "neighbour"}[self._mark(other, self.name)], (
-                other,
-                self.name,
-            )
-        if other in self.blanket:
-            return "shares a child", (other, min(set(children[other]) & set(children[self.name])), self.name)
-        return ("indirect", self.indirect[other]) if other in self.indirect else ("unconnected", ())
 
     def _mark(self, a: str, b: str) -> str:
         compelled = self.run.cpdag.compelled
         return "→" if (a, b) in compelled else "←" if (b, a) in compelled else "–"
 
-    def _drawn(self, path: tuple[str, ...]) -> str:
+    def _drawn(self, path: Path) -> str:
         return "".join([*path[:1], *(f" {self._mark(a, b)} {b}" for a, b in pairwise(path))])
 
 
 def outcome(run: Run, name: str) -> Outcome:
-    """The direct and indirect factors of one variable in a run's network.
+    """How the other variables of a run's network stand to one.
 
     >>> from mmhc_core.pipeline import learn
     >>> frame = pd.DataFrame({"A": list("aabb") * 5, "B": list("xxyy") * 5, "C": list("uv") * 10})
-    >>> found = outcome(learn(frame, require=[("A", "B"), ("B", "C")]), "C")
-    >>> found.neighbours, found.indirect
-    (('B',), {'A': ('A', 'B', 'C')})
+    >>> found = outcome(learn(frame, require=[("A", "B"), ("B", "C")]), "B")
+    >>> found.groups()
+    {'Causes': ('A',), 'Consequences': ('C',)}
     >>> found.table()["path"].tolist()
-    ['B → C', 'A → B → C']
+    ['A → B', 'C ← B']
     """
     name = run.data.names[run.data.number(name)]
     parents, children = parents_of(run.arcs), children_of(run.arcs)
@@ -79,7 +112,12 @@ def outcome(run: Run, name: str) -> Outcome:
     return Outcome(run, name, tuple(sorted(neighbours)), tuple(sorted(blanket)), indirect)
 
 
-def _open_paths(arcs: tuple[Arc, ...], end: str) -> dict[str, tuple[str, ...]]:
+def _paths(end: str, onward: dict[str, list[str]]) -> dict[str, Path]:
+    came_from = reach([end], onward)
+    return {start: tuple(reversed(trace_back(came_from, start))) for start in came_from}
+
+
+def _open_paths(arcs: tuple[Arc, ...], end: str) -> dict[str, Path]:
     """A shortest open path to `end` from every variable that has one.
 
     With nothing held fixed, a path is open when it has no collider: it climbs against the arrows, then
@@ -90,9 +128,7 @@ def _open_paths(arcs: tuple[Arc, ...], end: str) -> dict[str, tuple[str, ...]]:
         for parent, child in arcs
         for hop in ((UP + child, UP + parent), (UP + parent, DOWN + child), (DOWN + parent, DOWN + child))
     )
-    came_from = reach([UP + end], onward)
-    paths: dict[str, tuple[str, ...]] = {}
-    for state in came_from:
-        if state[1:] not in paths:
-            paths[state[1:]] = tuple(stop[1:] for stop in reversed(trace_back(came_from, state)))
+    paths: dict[str, Path] = {}
+    for state, path in _paths(UP + end, onward).items():
+        paths.setdefault(state[1:], tuple(stop[1:] for stop in path))
     return paths

@@ -23,8 +23,20 @@ class Verdict:
         """None if the stage left the pair as it found it. The last stage with a reason decided."""
         return None
 
+    def headline(self) -> str:
+        """For the stage that decided: the finding, in plain words. By default, what the link is worth."""
+        pair = self.pair
+        if pair.arc and pair.result.worth(*pair.arc) > 0:
+            return f"{pair.state}: the two go together strongly enough to be worth a link."
+        if pair.arc:
+            return f"{pair.state}, though the link gains too little to be worth its cost."
+        if pair.options[0].gain <= 0:
+            return f"{pair.state}: a link would gain too little to be worth its cost."
+        why = "something stands in its way" if pair.options[0].obstacle else "the search missed it"
+        return f"{pair.state}: a link would help, but {why}."
+
     def sentence(self) -> str:
-        """For the stage that decided."""
+        """For the stage that decided: how it came to that."""
         raise NotImplementedError
 
     def step(self) -> Step | None:
@@ -56,6 +68,9 @@ class KnowledgeVerdict(Verdict):
     def reason(self) -> str | None:
         return "required" if self.pair.required else "forbidden" if self.pair.forbidden else None
 
-    def sentence(self) -> str:
-        cause = "it is required" if self.pair.arc else "both directions are ruled out"
+    def headline(self) -> str:
+        cause = "you required it" if self.pair.arc else "you ruled out both directions"
         return f"{self.pair.state} because {cause} (knowledge)."
+
+    def sentence(self) -> str:
+        return ""

@@ -1,5 +1,6 @@
 """What surrounds every page: the sidebar, messages, and getting a run for the page to show."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -12,8 +13,9 @@ from mmhc_core.views.layout import ring
 from mmhc_core.views.scene import Frame, Scene, encode
 from pages.panels import graph, refusals
 from pages.panels.progress import watch
-from pages.panels.sidebar import sidebar
+from pages.panels.sidebar import idle_settings, sidebar
 from pages.panels.text import md
+from pages.server.internals import Container
 from pages.state import session
 from pages.state.inputs import Inputs
 from pages.state.jobs import Job
@@ -27,18 +29,21 @@ PAGES = Path(__file__).parents[1]
 
 def around(page: st.Page) -> None:
     tab = session.tab()
+    if tab.has_new_file:
+        tab.has_new_file = False
+        st.switch_page(PAGES / "network.py")
     study = tab.study
     inputs = study.inputs
     refusals.begin((page.url_path, id(inputs)))
     st.html(Path(__file__).with_name("app.css"))
     _library(study, inputs, tab.on_uploads)
     with st.sidebar:
-        sidebar(tab)
+        remarks = sidebar(tab)
     if page.url_path != "mmpc":  # which adds its target
         session.write_url(inputs)
     study.catch_up(0 if page.url_path == "data" else 1)
     with st.sidebar:
-        _status(study)
+        _status(study, remarks)
     messages = st.container(key="messages")  # always present, so that the graph is not mounted again
     if tab.notice:
         messages.error(md(tab.notice))
@@ -60,13 +65,15 @@ def _library(study: Study, drawn: Inputs, shared: bool) -> None:
         st.rerun()
 
 
-def _status(study: Study) -> None:
+def _status(study: Study, remarks: Mapping[str, Container]) -> None:
     inputs, findings = study.now()
     if result := findings.results.current(RUN, inputs):
         run = result.value
+        for name, why in idle_settings(run.problem).items():
+            remarks[name].caption(f":material/info: No effect here. {md(why)}")
         effort = ", ".join(words.count(amount, noun) for noun, amount in run.effort.items())
         st.caption(
-            f"{words.count(len(run.arcs), 'arc')} in {words.number(run.seconds)} s: {effort}."
+            f"{words.count(len(run.arcs), 'link')} in {words.number(run.seconds)} s: {effort}."
             + " Your knowledge was imposed." * bool(run.knowledge)
         )
 

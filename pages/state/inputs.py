@@ -28,7 +28,7 @@ class Inputs:
     pinned: Run | None = None
     resampling: Resampling = field(default_factory=Resampling)
     threshold: float | None = None
-    unrefined_score: str | None = None  # the score to go back to, where refining further changed it
+    stricter: Settings | None = None  # those from before looking for weaker links
 
     @classmethod
     def of_project(cls, title: str, project: Project) -> "Inputs":
@@ -80,8 +80,8 @@ class Inputs:
 
     def with_settings(self, **changes: Any) -> "Inputs":
         settings = self.settings.changed(**changes)
-        earlier = self.unrefined_score if settings.refine and settings.score == self.settings.score else None
-        return replace(self, settings=settings, unrefined_score=earlier)
+        same = (settings.score, settings.edge_penalty) == (self.settings.score, self.settings.edge_penalty)
+        return replace(self, settings=settings, stricter=self.stricter if same else None)
 
     def with_source(self, edit: Callable[[Source], Source]) -> "Inputs":
         return self._with_table(self.table.read_from(edit(self.source)))

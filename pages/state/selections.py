@@ -66,8 +66,8 @@ class Selections:
     target: str | None = None
     move_from: str | None = None
     move_to: str | None = None
-    draw_as: str = "DAG"
-    tool: str = "Why?"
+    all_arrows: bool = False
+    tool: str = "Summary"
     a: str | None = None
     b: str | None = None
     given: list[str] = field(default_factory=list)

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from mmhc_core.errors import InputError
@@ -82,13 +83,18 @@ class Study:
             self._findings[inputs.source.id] = findings or Findings()
             self._move(self.history.then(f"opening {inputs.source.title}", inputs))
 
-    def undo(self) -> None:
-        with self._lock:
-            self._move(self.history.undone())
+    def undo(self, drawn: History | None = None) -> None:
+        self._step(History.undone, drawn)
 
-    def redo(self) -> None:
+    def redo(self, drawn: History | None = None) -> None:
+        self._step(History.redone, drawn)
+
+    def _step(self, step: Callable[[History], History], drawn: History | None) -> None:
+        """`drawn` is the history that the button named a step of."""
         with self._lock:
-            self._move(self.history.redone())
+            if drawn is not None and drawn is not self.history:
+                raise InputError("Nothing was changed: another tab has made a change since.")
+            self._move(step(self.history))
 
     def _move(self, history: History) -> None:
         inputs, findings = self.now()

@@ -13,6 +13,8 @@ from pathlib import PurePath
 from mmhc_core.errors import InputError
 from mmhc_core.examples import EXAMPLES
 from mmhc_core.files.project import open_project
+from mmhc_core.structure.settings import DEFAULTS
+from pages.state import reach
 from pages.state.address import address_of, inputs_at
 from pages.state.inputs import Inputs
 from pages.state.selections import Selections
@@ -30,6 +32,7 @@ class Tab:
     examples: Study | None = None
     on_uploads: bool = False
     notice: str = ""  # shown once
+    has_new_file: bool = False  # until the tab has gone to its result
     seen: float = 0.0
     selections: dict[str, Selections] = field(default_factory=dict)  # by the id of the source
     memo: Memo = field(default_factory=Memo)
@@ -51,23 +54,26 @@ class Tab:
         return View(self.study, self.chosen, self.memo)
 
     def open_example(self, key: str) -> None:
-        """Coming back from the uploads finds the example as it was left."""
+        """Coming back from the uploads finds the example, and the examples' settings, as they were left."""
         left = self.examples and self.examples.inputs.source.example
         if not (left and left.key == key):
-            inputs = Inputs(Table.of(Source.of_example(EXAMPLES[key])), self.study.inputs.settings)
+            settings = reach.stricter(self.examples.inputs).settings if self.examples else DEFAULTS
+            inputs = Inputs(Table.of(Source.of_example(EXAMPLES[key])), settings)
             self.examples = _opened(self.examples, inputs)
         self.on_uploads = False
 
     def open_file(self, name: str, content: bytes) -> None:
-        """Nothing changes unless the file can be used."""
+        """Nothing changes unless the file can be used. A table is refined; a project keeps its settings."""
         findings = None
         if PurePath(name).suffix.lower() == ".mmhc":
             project = open_project(content)
             inputs = Inputs.of_project(name, project)
             findings = Findings.of_project(inputs, project)
         else:
-            inputs = Inputs(Table.of(Source.of_file(name, content)), self.study.inputs.settings)
+            settings = reach.stricter(self.study.inputs).settings.changed(refine=True)
+            inputs = Inputs(Table.of(Source.of_file(name, content)), settings)
         self.browser.uploads, self.on_uploads = _opened(self.browser.uploads, inputs, findings), True
+        self.has_new_file = True
 
 
 def _opened(study: Study | None, inputs: Inputs, findings: Findings | None = None) -> Study:

@@ -10,6 +10,7 @@ from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
 from mmhc_core.analysis.bootstrap import Stability, bootstrap
+from mmhc_core.analysis.check import Fit, fit_of
 from mmhc_core.analysis.sweep import SWEEPS, Suggestion, Sweep, suggest, sweep
 from mmhc_core.examples import EXAMPLES
 from mmhc_core.pipeline import learn, learn_with, refined, unrestricted
@@ -71,6 +72,11 @@ def _baseline(_: Inputs, run: Run, progress: OnProgress) -> Run:
         return unrestricted(run, work)
 
 
+def _check(_: Inputs, run: Run, progress: OnProgress) -> Fit:
+    with Work(THREADS, progress) as work:
+        return fit_of(run.problem, run.arcs, work)
+
+
 def _resample(inputs: Inputs, run: Run, progress: OnProgress) -> Stability:
     return bootstrap(run, **asdict(inputs.resampling), threads=THREADS, progress=progress)
 
@@ -96,6 +102,7 @@ def _renamed_sweep(found: Sweep, rename: Rename) -> Sweep:
 RUN = Task("learn", _learning, _learn, renamed_run, asked_for=False)
 REFINED = Task("refine", _learning, _refine, renamed_run, asked_for=False)
 BASELINE = Task("baseline", _learning, _baseline, renamed_run, asked_for=False)
+CHECK = Task("check", _learning, _check, Fit.renamed, asked_for=False)
 STABILITY = Task("stability", lambda i: (_learning(i), i.resampling), _resample, _renamed_stability)
 SUGGESTION = Task("suggestion", partial(_cross_validation, ""), _suggest)
 SWEEP = {

@@ -57,16 +57,16 @@ class ClimbVerdict(Verdict):
     def sentence(self) -> str:
         pair, step = self.pair, self.step()
         if step is None:
-            return f"{pair.state}: {self._why_not()}."
+            return sentence(self._why_not())
         if self.reason == "undone":
-            return (
-                f"{pair.state}: {self._event(step)}, but that was past its best graph (a tabu move), "
-                "to which it returned when nothing better followed."
+            return sentence(
+                f"{self._event(step)}, but that was past its best graph (a tabu move), "
+                "to which it returned when nothing better followed"
             )
         if self.reason == "removed":
-            return f"{pair.state}: the link was added, but later {self._event(step)}."
+            return f"The link was added, but later {self._event(step)}."
         turned = "" if pair.arc in step.added else f", and turned it at move {self._kept[-1] + 1:,}"
-        return f"{pair.state} because {self._event(step)}{turned}."
+        return sentence(self._event(step) + turned)
 
     def _why_not(self) -> str:
         best = self.pair.options[0]

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from mmhc_core import words
 from mmhc_core.structure.facts import Finding
-from mmhc_core.structure.sentences import adding
+from mmhc_core.structure.sentences import adding, sentence
 from mmhc_core.structure.steps import Step
 from mmhc_core.structure.verdict import Verdict
 
@@ -89,16 +89,26 @@ class MmpcVerdict(Verdict):
             return next(step for step in self.stage.symmetry_steps if (step.target, *step.variables) in ways)
         return self._decisions[self._rejecters[0]] or self.stage.steps_of(self._rejecters[0])[0]
 
+    def headline(self) -> str:
+        given = words.listing(self._separations[0].given, 32)
+        findings = {
+            "independent": "the rows show no clear association between them",
+            "separated": f"with {given} held fixed, no clear association is left",
+            "asymmetric": "the evidence for a direct link is mixed",
+        }
+        return (
+            f"{self.pair.state}: {findings[self.reason]}." if self.reason in findings else super().headline()
+        )
+
     def sentence(self) -> str:
-        state, found = self.pair.state, self._separations[0]
         if self.reason == "asymmetric":
-            return f"{state} because both must choose each other (symmetry check): {self._disagreement()}."
+            return f"Both must choose each other (symmetry check): {self._disagreement()}."
         if self.reason == "one-way candidate":
-            return f"{state}: {adding(self.pair, self.pair.options[0])}."
+            return sentence(adding(self.pair, self.pair.options[0]))
         term = "separated" if self.reason == "separated" else "independent outright"
         return (
-            f"{state} because MMPC found no clear association between them {_condition(found)} ({term}: "
-            f"{found.test}, not below the significance level {self.pair.problem.settings.significance:g})."
+            f"MMPC's test gave {self._separations[0].test}, which is not below the significance level "
+            f"{self.pair.problem.settings.significance:g} ({term})."
         )
 
     def caveat(self) -> str:

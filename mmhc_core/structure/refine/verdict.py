@@ -33,7 +33,7 @@ class RefinementVerdict(Verdict):
         return self._improvements[-1]
 
     def sentence(self) -> str:
-        return f"{self.pair.state} because {self._event(self.step())}."
+        return sentence(self._event(self.step()))
 
     def evidence(self, decided: bool) -> Iterator[str]:
         deciding = self.step() if decided else None

@@ -8,14 +8,20 @@ import streamlit as st
 
 from mmhc_core import words
 from mmhc_core.analysis.bootstrap import Stability
+from mmhc_core.analysis.summary import Signs, signs_of
 from mmhc_core.graph.dag import Arc
 from mmhc_core.views.pictures import picture
 from mmhc_core.views.scene import encode
 from mmhc_core.views.stability_charts import edge_details
 from pages.panels import graph
-from pages.panels.controls import switch, variable_box
+from pages.panels.controls import remembered, variable_box
 from pages.server.internals import Container
 from pages.state.view import View
+
+ALL_ARROWS = (
+    "Off, a link has an arrowhead only if its direction is settled (a CPDAG). On, you see the one graph that "
+    "the search ended with (a DAG), whose dashed arrows could as well point the other way."
+)
 
 
 @dataclass
@@ -30,22 +36,30 @@ class Canvas:
 def toolbar(view: View) -> Container:
     """Returns the room that is left at its end."""
     run = view.run
-    with st.container(horizontal=True, vertical_alignment="center"):
-        switch("Draw as", view.chosen, "draw_as", ["DAG", "CPDAG"])
-        name = run.problem.score.label
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown(
-            f"**{words.count(len(run.arcs), 'arc')}**, {name} **{words.number(run.score)}**",
-            help=f"The score: the natural log of {name}, with the structure prior, is {run.score:,.3f}. "
-            "Higher is better.",
+            f"**{words.count(len(run.arcs), 'link')}**",
+            help=f"How well the network fits for its size (its score) is {run.score:,.3f}: the log of "
+            f"{run.problem.score.label}, less a cost for each link. Higher is better, on the same rows.",
+            width="stretch",
         )
+        st.toggle("All arrows", help=ALL_ARROWS, **remembered(view.chosen, "all_arrows"))
         st.button("Tidy", help="Lay the current network out afresh.", on_click=view.tidy)
         return st.container(width="content")
+
+
+def signs(view: View) -> Signs:
+    return view.memo("signs", lambda: signs_of(view.run))
+
+
+def ask_why(view: View, a: str, b: str | None) -> None:
+    view.chosen.a, view.chosen.b, view.chosen.tool = a, b, "Why?"
 
 
 def draw(view: View, canvas: Canvas, stability: Stability | None) -> None:
     details = edge_details(stability, view.run.arcs) if stability else {}
     scene = picture(view.run.data.names, canvas.edges, canvas.nodes, canvas.everyone, edge_details=details)
-    height = "max(420px, 100vh - 215px)"
+    height = f"max(400px, 100vh - {215 if view.inputs.source.example else 255}px)"
     graph.show(view, encode([scene], view.layout), "network", height=height, on_pick=canvas.on_pick)
 
 
@@ -68,5 +82,5 @@ def choose_pair(view: View, canvas: Canvas) -> Arc | None:
     canvas.on_pick, canvas.nodes = pick, dict.fromkeys(filter(None, (a, b)), "chosen")
     if a and b and a != b:
         return a, b
-    st.caption("Click an edge or two variables in the graph, or choose them here.")
+    st.caption("Click a link or two variables in the graph, or choose them here.")
     return None

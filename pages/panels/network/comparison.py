@@ -8,16 +8,17 @@ import pandas as pd
 import streamlit as st
 
 from mmhc_core import words
-from mmhc_core.analysis.compare import compare
+from mmhc_core.analysis.compare import RIGHT_MEANS, compare
 from mmhc_core.analysis.differences import differences
 from mmhc_core.errors import InputError
 from mmhc_core.files.networks import REFERENCE_SUFFIXES, Reference, read_reference
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.steps import Step
 from mmhc_core.views.changes import change_roles, describe
+from mmhc_core.views.pictures import comparison_roles
 from pages.panels.controls import acting, remembered, table
 from pages.panels.links import step_button
-from pages.panels.network.canvas import Canvas
+from pages.panels.network.canvas import Canvas, ask_why
 from pages.panels.progress import watch
 from pages.panels.text import md
 from pages.panels.upload import uploader
@@ -29,12 +30,8 @@ TRUE, UPLOADED, PINNED = "The true network", "An uploaded network", "A pinned ru
 UNRESTRICTED = "Hill climbing without MMPC"
 
 
-def _why(view: View, a: str, b: str) -> None:
-    view.chosen.a, view.chosen.b, view.chosen.tool = a, b, "Why?"
-
-
 def tool(view: View, canvas: Canvas) -> None:
-    canvas.on_pick = lambda picked: _why(view, *picked["edge"]) if "edge" in picked else None
+    canvas.on_pick = lambda picked: ask_why(view, *picked["edge"]) if "edge" in picked else None
     inputs = view.inputs
     choices = [TRUE, UPLOADED, PINNED, UNRESTRICTED][0 if inputs.truth else 1 :]
     against = st.selectbox("Compare with", choices, **remembered(view.chosen, "against", choices))
@@ -91,11 +88,12 @@ def _beside(view: View, title: str, other: Run, canvas: Canvas) -> None:
     run, reference = view.run, view.inputs.reference
     table(_costs(view, {"This run": run, title: other}))
     counted = f"Errors are counted against {md(reference.title)}. " if reference and view.reference else ""
-    st.caption(f"{counted}From here on the other run is the reference: SHD says how far apart the two are.")
+    st.caption(f"{counted}From here on the other run is the reference, and each difference is an error.")
+    plain = canvas.edges
     _comparison(view, Reference(other.data.names, other.arcs), canvas)
     names, now, then = set(run.data.names), set(run.arcs), set(other.arcs)
     gone = [arc for arc in sorted(then - now) if names.issuperset(arc)]
-    canvas.edges = dict.fromkeys(run.arcs, "arc") | change_roles(sorted(now - then), gone)
+    canvas.edges = plain | change_roles(sorted(now - then), gone)
 
 
 def _costs(view: View, runs: dict[str, Run]) -> pd.DataFrame:
@@ -120,18 +118,16 @@ def _comparison(view: View, reference: Reference, canvas: Canvas) -> None:
     found = view.memo(
         reference, partial(compare, view.run, reference.names, reference.arcs, reference.undirected)
     )
-    kinds = ("right", "missing", "extra", "misoriented")
-    canvas.edges = {arc: kind for kind in kinds for arc in getattr(found.links, kind)}
-    shd, precision, recall = st.columns(3)
-    shd.metric(
-        "SHD", found.shd, help="Structural Hamming distance: links missing, extra or marked differently."
-    )
-    precision.metric(
-        "Precision", f"{found.precision:.0%}", help="The share of learned links that are in the reference."
-    )
-    recall.metric(
-        "Recall", f"{found.recall:.0%}", help="The share of the reference's links that were learned."
-    )
+    canvas.edges = comparison_roles(found)
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.metric(
+            "Errors",
+            found.shd,
+            help="Links that are missing, extra or misoriented (the structural Hamming distance, SHD).",
+            width="content",
+        )
+        st.markdown(md(found.tally), width="stretch")
+    st.caption(RIGHT_MEANS)
     st.write(md(found.verdict))
     for side, names in (
         ("reference", found.reference.unmatched.reference),
@@ -147,7 +143,7 @@ def _comparison(view: View, reference: Reference, canvas: Canvas) -> None:
 
         def explain_row() -> None:
             for row in st.session_state["errors"].selection.rows:
-                _why(view, *found.errors.iloc[row][["from", "to"]])
+                ask_why(view, *found.errors.iloc[row][["from", "to"]])
 
         table(found.errors, 5, key="errors", on_select=explain_row, selection_mode="single-row")
     if len(found.node_scores):

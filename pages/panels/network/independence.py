@@ -22,23 +22,26 @@ def tool(view: View, canvas: Canvas) -> None:
     canvas.nodes |= dict.fromkeys(given, "given") | {
         name: "plain" for name in (path or ())[1:-1] if name not in given
     }
-    canvas.edges |= along(path or (), run.arcs, "path")
+    for arc in along(path or (), run.arcs, "path"):
+        canvas.edges[arc] = "path link" if canvas.edges[arc] == "undirected" else "path"
     dependent = test.p_value < run.settings.significance
     in_graph = (
-        f"dependent, along the open path {' – '.join(path)}"
+        f"they go together, along the open path {' – '.join(path)}"
         if path
-        else "independent: no path is open (d-separated)"
+        else "neither tells anything about the other: no path is open (d-separated)"
     )
     st.markdown(f"**The graph says** {md(in_graph)}.")
     can_tell = dependent or run.problem.can_tell(*pair, given)
-    in_data = "dependent" if dependent else "no dependence is found" if can_tell else "too little to tell"
-    st.markdown(f"**The data say** {in_data}: {md(test)}.")
+    in_data = (
+        "they go together" if dependent else "no clear association" if can_tell else "too little to tell"
+    )
+    st.markdown(f"**The data say** {in_data} ({md(test)}).")
     if dependent and not path:
         st.warning(
-            f"They disagree. An arc may be missing, though chance alone does this with probability "
+            f"They disagree. A link may be missing, though chance alone does this with probability "
             f"{words.number(run.settings.significance)}."
         )
     elif path and not dependent and can_tell:
-        st.info("They disagree. The dependence may be too weak to see in these rows, or an arc may be extra.")
+        st.info("They disagree. It may be too weak to see in these rows, or a link may be extra.")
     with canvas.below:
         show_test(run, *pair, given, test)

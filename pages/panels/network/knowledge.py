@@ -10,6 +10,7 @@ import streamlit as st
 
 from mmhc_core import words
 from mmhc_core.errors import InputError
+from mmhc_core.graph.dag import Arc
 from mmhc_core.structure.knowledge import MAX_PARENTS, Knowledge
 from pages.panels import refusals
 from pages.panels.controls import acting, bound, changed_list, ruled
@@ -25,17 +26,21 @@ ArcRule = tuple[str, ...]  # one of KINDS, a parent and a child
 
 
 def tool(view: View, canvas: Canvas) -> None:
-    if pair := choose_pair(view, canvas):
-        rule_buttons(view, *pair)
     inputs = view.wanted
     whole = inputs.all_knowledge
+    st.markdown("**What came first?** No arrow will point back in time.")
     _tiers(view, whole.tiers)
+    st.markdown("**Is a link certain, or impossible?**")
+    if pair := choose_pair(view, canvas):
+        rule_buttons(view, *pair)
 
     def limit(most: int | None) -> None:
         _change(view, f"the change to {MAX_PARENTS.label}", lambda now: replace(now, max_parents=most))
 
     ruled("max-parents", MAX_PARENTS, whole.max_parents, limit)
-    _rules_table(view)
+    with canvas.below:
+        st.subheader("Required and forbidden arrows", anchor=False)
+        _rules_table(view)
     if absent := sorted(whole.names - set(inputs.data.names)):
         st.caption(md(f"What is known about {words.listing(absent)} applies again once it is in the data."))
         st.button(
@@ -64,6 +69,13 @@ def _change_rules(view: View, what: str, before: Sequence[ArcRule], after: Seque
     _change(view, what, edit)
 
 
+def require(view: View, arc: Arc) -> None:
+    """Add an arc of the run's to what is known, and learn again however long that takes."""
+    ends = list(map(view.inputs.names.into(view.wanted.names), arc))
+    _change_rules(view, f"adding {words.arrows(ends)}", [], [("require", *ends)])
+    view.study.learn()
+
+
 def rule_buttons(view: View, a: str, b: str) -> None:
     a, b = map(view.inputs.names.into(view.wanted.names), (a, b))
     both, known = ((a, b), (b, a)), set(_rules(view.wanted.knowledge))
@@ -78,6 +90,7 @@ def rule_buttons(view: View, a: str, b: str) -> None:
             st.button(
                 f"{verb} {md(what)}",
                 type="primary" if held else "secondary",
+                size="small",
                 **acting(f"rule-{number}", _change_rules, view, f"“{verb} {what}”", before, after),
             )
 

@@ -1,6 +1,4 @@
-"""The Refine button, the invitation to press it, and what it changed."""
-
-from dataclasses import replace
+"""Looking further than MMHC does: refinement, and weaker links."""
 
 import streamlit as st
 
@@ -11,8 +9,8 @@ from mmhc_core.structure.steps import Step
 from mmhc_core.views.changes import describe
 from pages.panels.controls import acting
 from pages.panels.text import md
-from pages.server.internals import Container
-from pages.state.inputs import Edit, Inputs
+from pages.state import reach
+from pages.state.inputs import Edit
 from pages.state.tasks import REFINED, RUN
 from pages.state.view import View
 
@@ -22,16 +20,7 @@ TRY_UP_TO = 2_000_000  # cells; on smaller tables refinement is tried unasked, t
 def _refine(view: View) -> None:
     if tried := view.status(REFINED).current:
         view.file(RUN, view.inputs.with_settings(refine=True), tried)
-    _relearn(view, "refining", lambda now: now.with_settings(refine=True))
-
-
-def _unrefined(inputs: Inputs) -> Inputs:
-    return inputs.with_settings(refine=False, score=inputs.unrefined_score or inputs.settings.score)
-
-
-def _with_bdmix(inputs: Inputs) -> Inputs:
-    before = inputs.unrefined_score or inputs.settings.score
-    return replace(inputs.with_settings(score="bdmix", refine=True), unrefined_score=before)
+    _relearn(view, "refining", lambda now: reach.refined(now, True))
 
 
 def _relearn(view: View, what: str, edit: Edit) -> None:
@@ -39,62 +28,60 @@ def _relearn(view: View, what: str, edit: Edit) -> None:
     view.study.learn()
 
 
-def offer(view: View, button: Container, notice: Container) -> None:
-    if view.run.settings.refine:
-        with notice:
-            _what_changed(view)
-        score = SCORES[_unrefined(view.wanted).settings.score].label
-        button.button(
-            "Undo refinement",
-            help=f"Back to the network that hill climbing found with the {score} score.",
-            **acting("refine-button", _relearn, view, "taking back the refinement", _unrefined),
-        )
-    else:
-        with notice:
-            better = _invite(view)
-        button.button(
-            "Refine",
-            type="primary" if better else "secondary",
-            help=RULES["refine"].help,
-            **acting("refine-button", _refine, view),
-        )
-
-
-def _what_changed(view: View) -> None:
-    run = view.run
-    now, before = set(run.arcs), set(run.stages[-1].before.arcs)
-    change = Step(
-        "refinement", "improve", added=tuple(sorted(now - before)), removed=tuple(sorted(before - now))
+def weaker_button(view: View) -> None:
+    tables = not view.run.problem.numeric.any()
+    further = reach.weaker(view.wanted, tables).settings
+    how = (
+        "the BDmix score, which makes fewer errors on most known networks"
+        if further.score != view.wanted.settings.score
+        else "half the cost for each link (edge penalty), which lets in more links that are mere chance too"
     )
-    gained = (
-        f"raised the score by {words.number(run.score - run.stages[-1].before.score)}: {describe(change)}"
+    spent = further == view.wanted.settings
+    st.button(
+        "Look for weaker links",
+        help="Links cost nothing already (edge penalty 0)."
+        if spent
+        else f"Learn and refine again with {how}.",
+        disabled=spent,
+        **acting(
+            "weaker-links", _relearn, view, "looking for weaker links", lambda now: reach.weaker(now, tables)
+        ),
     )
-    switched = ""
-    if earlier := view.is_current and view.inputs.unrefined_score:
-        switched = (
-            f"Learned again with {SCORES[run.settings.score].label} in place of {SCORES[earlier].label}. "
-        )
-    st.caption(md(f"{switched}Refinement {gained if now != before else 'found no better graph'}."))
-    if run.settings.score != "bdmix":
-        st.button(
-            "Look for weaker links too",
-            help="Learn and refine again with the BDmix score, which makes fewer errors on most known "
-            "networks. Its numbers are not comparable with other scores.",
-            **acting("weaker-links", _relearn, view, "looking for weaker links", _with_bdmix),
-        )
 
 
-def _invite(view: View) -> bool:
-    """Whether a better graph is known to exist."""
+def weaker_notice(view: View) -> None:
+    """While weaker links are let in: by what means, and the way back."""
+    if not (before := view.is_current and view.inputs.stricter):
+        return
+    now, size = view.run.settings, len(view.run.data.names)
+    means = [f"the {SCORES[now.score].label} score"] * (now.score != before.score)
+    if now.penalty(size) != before.penalty(size):
+        means.append(f"a link costs {now.penalty(size):.3g}, not {before.penalty(size):.3g}")
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.caption(f"Weaker links are let in ({'; '.join(means)}).", width="stretch")
+        back = acting("stronger-links", _relearn, view, "leaving out weaker links", reach.stricter)
+        st.button("Leave them out", size="small", **back)
+
+
+def invite(view: View) -> None:
+    """Say what refinement changed, or offer it if a better graph is known to exist."""
     run = view.run
-    if run.data.codes.size > TRY_UP_TO or not view.is_current:
-        return False
-    view.ensure(REFINED)
-    status = view.status(REFINED, 0.2)
-    if job := status.running:
-        st.fragment(lambda: job.wait() and st.rerun(), run_every=1)()
-    elif status.current and status.current.arcs != run.arcs:
-        gain = words.number(status.current.score - run.score)
-        st.caption(f"A graph that scores {gain} higher exists: press **Refine** to get it.")
-        return True
-    return False
+    if run.settings.refine:
+        now, before = set(run.arcs), set(run.stages[-1].before.arcs)
+        added, removed = tuple(sorted(now - before)), tuple(sorted(before - now))
+        change = describe(Step("refinement", "improve", added=added, removed=removed))
+        found = f"a network that fits better than MMHC's: {change}" if change else "nothing better than MMHC"
+        st.caption(md(f"Refinement found {found}."))
+    elif run.data.codes.size <= TRY_UP_TO and view.is_current:
+        view.ensure(REFINED)
+        status = view.status(REFINED, 0.2)
+        if job := status.running:
+            st.fragment(lambda: job.wait() and st.rerun(), run_every=1)()
+        elif status.current and status.current.arcs != run.arcs:
+            gain = words.number(status.current.score - run.score)
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.markdown(
+                    f"A network that fits better exists (its score is {gain} higher).", width="stretch"
+                )
+                wiring = acting("refine-button", _refine, view)
+                st.button("Refine", type="primary", help=RULES["refine"].help, **wiring)

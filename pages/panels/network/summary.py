@@ -1,0 +1,39 @@
+"""What was found, in plain words: the strongest links, what stands alone, and whether the network fits."""
+
+import streamlit as st
+
+from mmhc_core import words
+from mmhc_core.analysis.summary import alone, worths
+from pages.panels.network import fit, refinement
+from pages.panels.network.canvas import Canvas, ask_why, signs
+from pages.panels.text import md
+from pages.state.view import View
+
+LINKS_SHOWN = 5
+MARKS = {1: ":blue[**+**]", -1: ":red[**−**]", 0: "**~**", None: "**·**"}
+
+
+def tool(view: View, canvas: Canvas) -> None:
+    run = view.run
+    canvas.on_pick = lambda picked: ask_why(view, *picked.get("edge", [picked.get("node"), None]))
+    with st.container(key="summary", gap="xsmall"):
+        if run.arcs:
+            _links(view)
+        if run.arcs and (unlinked := alone(run)):
+            st.markdown(f"**Linked to nothing:** {md(words.listing(unlinked, 8))}.")
+        fit.findings(view)
+        refinement.invite(view)
+
+
+def _links(view: View) -> None:
+    run, known = view.run, signs(view)
+    st.markdown(
+        "**The strongest links**",
+        help="Each holds with the other arrows into the same variable held fixed. Going together is not "
+        "proof of cause. Click any link in the graph to see its shape, and why it is there.",
+    )
+    lines = [
+        f"{MARKS[known.arcs.get(arc)]} {md(known.trend(arc))}"
+        for arc in list(view.memo("worths", lambda: worths(run)))[:LINKS_SHOWN]
+    ]
+    st.markdown("  \n".join(lines))
