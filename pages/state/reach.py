@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from mmhc_core.structure.settings import DEFAULTS
 from pages.state.inputs import Inputs
 
 LEAST_PENALTY = 0.25  # below this, halving goes straight to nothing
@@ -23,6 +24,7 @@ def weaker(inputs: Inputs, tables_only: bool) -> Inputs:
 
 
 def stricter(inputs: Inputs) -> Inputs:
-    """Take back every such step, and keep what else was changed since."""
+    """Take back every such step, and keep what else was changed since. BDmix goes however it came."""
     before = inputs.stricter or inputs.settings
-    return replace(inputs.with_settings(score=before.score, edge_penalty=before.edge_penalty), stricter=None)
+    score = DEFAULTS.score if before.score == "bdmix" else before.score
+    return replace(inputs.with_settings(score=score, edge_penalty=before.edge_penalty), stricter=None)
