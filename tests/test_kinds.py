@@ -8,6 +8,7 @@ import pytest
 
 from mmhc_core import Column, InputError, Project, learn, open_project, prepare
 from mmhc_core.analysis.aliases import Aliases
+from mmhc_core.analysis.folds import Folds
 from mmhc_core.data.dataset import GAP
 from mmhc_core.data.prepare import apply_recipe, as_dataset, prepare_split
 from mmhc_core.files.project import project_bytes
@@ -142,3 +143,17 @@ def test_a_version_1_project_keeps_its_bins_when_its_recipe_is_edited():
     recipe = data.origin.recipe.changed(binned.source, bins=None, cuts=(), labels=(), method="quantile")
     assert apply_recipe(data.origin.table, recipe).categorical
     assert apply_recipe(data.origin.table, data.origin.recipe).levels == data.levels
+
+
+def test_a_column_with_over_half_of_its_cells_blank_is_used():
+    frame = pd.DataFrame({"A": [*"xy"] * 25, "B": ["u", "v", None, None, None] * 10})
+    assert prepare(frame).names == ("A", "B")
+
+
+def test_folds_are_cut_from_the_rows_that_counts_stand_for():
+    frame = pd.DataFrame({"Dose": np.arange(20) / 2, "Ill": ["no"] * 10 + ["yes"] * 10, "n": [3, 9] * 10})
+    counted = Folds(learn(prepare(frame, counts="n", bins=3)))
+    listed = Folds(learn(prepare(frame.loc[frame.index.repeat(frame.n), ["Dose", "Ill"]], bins=3)))
+    assert counted.current == listed.current
+    for part, same in zip(counted.split(4, 0), listed.split(4, 0), strict=True):
+        assert part.frame.equals(same.frame)

@@ -94,7 +94,7 @@ LEFT_OUT = {
         [f"{n % 28 + 1}/3/2026 10:15" for n in range(ROWS)],
     ],
     "constant": [["a", " A"] * 60, [1.5, 1.5, np.nan] * 40, pd.Categorical(["a"] * ROWS, ["a", "b"])],
-    "mostly empty": [["a", "b", None, None, None] * 24],
+    "mostly empty": [["a", "b", *[None] * 8] * 12],
 }
 
 

@@ -167,7 +167,7 @@ def test_version_1_with_the_bdmix_score_opens_whole():
         assert run.data.levels[0] == ("< 38", "38 to < 59", "≥ 59")
         origin = run.data.origin
         assert (origin.table.shape, origin.recipe.column("Sport").rename) == ((300, 7), "Exercise")
-        assert origin.suspects == {"Mood": (-99,)}
+        assert [offer.columns for offer in origin.offers] == [{"Mood": {"missing": (-99,)}}]
         assert project.layout == {"Ill": (3, 4.5), "Exercise": (-1, 0)}
         assert project.reference.arcs == (("Age", "Ill"), ("Smoker", "Ill"))
         assert (stability.resamples, stability.seed, stability.method) == (8, 5, "subsample")

@@ -74,6 +74,13 @@ def ods(rows):
     return buffer.getvalue()
 
 
+def test_merged_cells_of_ods_apply_to_each_row():
+    index = pd.MultiIndex.from_product([["North", "South"], [*"abc"]], names=["Region", "Shop"])
+    frame = pd.DataFrame({"Open": [*"ynynny"]}, index)
+    frame.to_excel(buffer := io.BytesIO(), engine="odf", startrow=2, startcol=1)
+    assert read(buffer.getvalue(), "t.ods").frame.to_dict("list") == frame.reset_index().to_dict("list")
+
+
 @pytest.mark.parametrize("write", [xls, xlsb, ods])
 def test_other_workbooks(write):
     rows = [["Survey", "", "", ""], NAMES, *ROWS, ["Total", "", "", 1050]]

@@ -22,7 +22,7 @@ import numpy as np
 from mmhc_core.analysis.aliases import Aliases
 from mmhc_core.data.bins import default_bins
 from mmhc_core.data.dataset import GAP, Dataset
-from mmhc_core.data.prepare import apply_recipe, columns_of, prepare_split
+from mmhc_core.data.prepare import apply_recipe, columns_of, prepare_split, row_by_row
 from mmhc_core.data.recipe import Origin, Recipe
 from mmhc_core.data.values import values_of
 from mmhc_core.errors import InputError
@@ -66,6 +66,7 @@ class Folds:
         self._aliases = Aliases(data, run.knowledge)
         self._origin = None  # set where cut points must be fitted again, and then rows are the table's
         if origin and any(report.included and report.binned for report in origin.columns):
+            origin = row_by_row(origin)
             self._origin = origin = replace(origin, recipe=_pinned(origin))
             self.current = replace(self.current, bins=_table_bins(origin))
             rows = _table_order(origin)

@@ -1,11 +1,11 @@
 """Finding variables that are one-to-one copies: the same column under other level names."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-CELLS_AT_ONCE = 1 << 20
+GLANCE = 256  # rows that tell nearly all variables apart
 
 
 def find_copies(codes: np.ndarray) -> list[list[int]]:
@@ -16,17 +16,10 @@ def find_copies(codes: np.ndarray) -> list[list[int]]:
     >>> find_copies(np.array([[0, 0, 1, 2], [0, 0, 1, 0], [2, 2, 0, 1]], np.uint8))
     [[0, 2]]
     """
-    alike = defaultdict(list)
-    step = max(1, CELLS_AT_ONCE // codes.shape[1])
-    for start in range(0, len(codes), step):
-        block = codes[start : start + step]
-        for number, changes in enumerate(np.packbits(block[:, 1:] != block[:, :-1], axis=1), start):
-            alike[changes.tobytes()].append(number)
-    same = defaultdict(list)
-    for numbers in alike.values():
-        for number in numbers if len(numbers) > 1 else ():
-            same[_relabelled(codes[number])].append(number)
-    return [numbers for numbers in same.values() if len(numbers) > 1]
+    first = codes[:, :GLANCE]
+    groups = _alike(enumerate(map(np.ndarray.tobytes, first[:, 1:] != first[:, :-1])))
+    groups = _alike((v, np.packbits(codes[v, 1:] != codes[v, :-1]).tobytes()) for v in _members(groups))
+    return _alike((v, _relabelled(codes[v])) for v in _members(groups))
 
 
 def find_number_copies(values: Sequence[np.ndarray | None]) -> list[list[int]]:
@@ -36,17 +29,31 @@ def find_number_copies(values: Sequence[np.ndarray | None]) -> list[list[int]]:
     >>> find_number_copies([celsius, None, np.array([5.0, 1, 6, 9]), 32 + 1.8 * celsius, -celsius])
     [[0, 3, 4]]
     """
-    alike = defaultdict(list)
-    for number, column in enumerate(values):
-        if column is not None:
-            steps = column[1:] > column[:-1], column[1:] < column[:-1]
-            alike[frozenset(hash(np.packbits(each).tobytes()) for each in steps)].append((number, column))
-    same = defaultdict(list)
-    for group in alike.values():
-        for number, column in group if len(group) > 1 else ():
-            ranks = (np.unique(each, return_inverse=True)[1] for each in (column, -column))
-            same[frozenset(hash(each.tobytes()) for each in ranks)].append(number)
-    return [numbers for numbers in same.values() if len(numbers) > 1]
+    columns = {v: column for v, column in enumerate(values) if column is not None}
+    groups = _alike((v, _steps(column[:GLANCE])) for v, column in columns.items())
+    groups = _alike((v, _steps(columns[v])) for v in _members(groups))
+    return _alike((v, _ranks(columns[v])) for v in _members(groups))
+
+
+def _alike(keyed: Iterable[tuple[int, Hashable]]) -> list[list[int]]:
+    """The variables that share their key with another."""
+    groups = defaultdict(list)
+    for variable, key in keyed:
+        groups[key].append(variable)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _members(groups: list[list[int]]) -> list[int]:
+    return sorted(variable for group in groups for variable in group)
+
+
+def _steps(column: np.ndarray) -> Hashable:
+    steps = column[1:] > column[:-1], column[1:] < column[:-1]
+    return frozenset(hash(np.packbits(each).tobytes()) for each in steps)
+
+
+def _ranks(column: np.ndarray) -> Hashable:
+    return frozenset(hash(np.unique(each, return_inverse=True)[1].tobytes()) for each in (column, -column))
 
 
 def _relabelled(codes: np.ndarray) -> bytes:

@@ -34,12 +34,17 @@ def repeated_rows(arrays: Mapping[str, Any], name: str) -> np.ndarray:
     return np.repeat(np.arange(len(counts)), counts.astype(np.int64))
 
 
-def _counts(array: Any) -> np.ndarray | None:
+def possible_counts(arrays: Mapping[str, Any]) -> list[str]:
+    """The columns that begin as counts do."""
+    return [name for name, array in arrays.items() if _counts(array[:1000], zeros=True) is not None]
+
+
+def _counts(array: Any, zeros: bool = False) -> np.ndarray | None:
     values = values_of(array, AUTOMATIC)
     numbers = values.numbers
     if numbers is None or values.dates or not np.isfinite(numbers).all():
         return None
-    return numbers if numbers.min() >= 0 < numbers.max() and not (numbers % 1).any() else None
+    return numbers if numbers.min() >= 0 and (zeros or numbers.any()) and not (numbers % 1).any() else None
 
 
 def count_offers(arrays: Mapping[str, Any], data: Dataset, sources: list[str]) -> Iterator[Offer]:

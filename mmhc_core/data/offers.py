@@ -27,9 +27,17 @@ class Offer:
     def applied_to(self, choices: Choices) -> Choices:
         """The `ReadOptions` after an offer of a `Reading`, or the `Recipe` after one of an `Origin`."""
         changed: Any = choices
-        for source, fields in self.columns.items():
-            changed = changed.changed(source, **fields)
-        return replace(changed, **self.options)
+        return replace(changed.with_columns(self.columns) if self.columns else changed, **self.options)
+
+    def way_back(self, choices: Any) -> "Offer":
+        """The offer that restores what this one changes in `choices`, and nothing else."""
+        columns = {
+            source: {name: getattr(choices.column(source), name) for name in fields}
+            for source, fields in self.columns.items()
+        }
+        return Offer(
+            self.label, "Take back", {name: getattr(choices, name) for name in self.options}, columns
+        )
 
     def __str__(self) -> str:
         return self.sentence

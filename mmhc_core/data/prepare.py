@@ -26,6 +26,7 @@ from mmhc_core.errors import InputError
 from mmhc_core.work import by_column
 
 COUNTS = "the count of each row"
+Made = dict[str, tuple[object, Variable]]  # by source, the latest variable and the choices that gave it
 
 
 def prepare(
@@ -64,8 +65,9 @@ def prepare(
     return apply_recipe(frame.origin.table, recipe)
 
 
-def apply_recipe(frame: pd.DataFrame, recipe: Recipe) -> Dataset:
-    data = _encode(frame, recipe)
+def apply_recipe(frame: pd.DataFrame, recipe: Recipe, made: Made | None = None) -> Dataset:
+    """Pass the same `made` with the same frame, and only columns with new choices are prepared again."""
+    data = _encode(frame, recipe, made=made)
     if recipe.gaps == "drop":
         data = _complete_rows(data)
     return replace(data, notes=(*data.notes, *data_notes(data)))
@@ -175,6 +177,7 @@ def _encode(
     recipe: Recipe,
     fit_rows: np.ndarray | None = None,
     known: Iterable[ColumnReport] = (),
+    made: Made | None = None,
 ) -> Dataset:
     """All rows of the columns that are included. Those that `known` includes stay so."""
     arrays = columns_of(frame)
@@ -190,7 +193,14 @@ def _encode(
         array = arrays[source] if repeats is None else arrays[source].take(repeats)
         return make_variable(headings[source], array, recipe, fit_rows)
 
-    variables = by_column(variable_of, arrays, rows)
+    def kept_variable(source: str) -> Variable:
+        assert made is not None
+        choices, latest = (recipe.column(source), recipe.choices()), made.get(source)
+        if latest is None or latest[0] != choices:
+            made[source] = latest = choices, variable_of(source)
+        return latest[1]
+
+    variables = by_column(variable_of if made is None else kept_variable, arrays, rows)
     codes = np.zeros((len(variables), rows), np.uint8)
     for number, variable in enumerate(variables):
         if not variable.reason:

@@ -153,7 +153,14 @@ class Recipe:
 
     def changed(self, source: str, **choices: Any) -> "Recipe":
         """This recipe with other choices for one column."""
-        columns = {**self.columns, source: replace(self.column(source), **choices)}
+        return self.with_columns({source: choices})
+
+    def with_columns(self, choices: Mapping[str, Mapping[str, Any]]) -> "Recipe":
+        """The same for several columns, by source."""
+        columns = {
+            **self.columns,
+            **{name: replace(self.column(name), **own) for name, own in choices.items()},
+        }
         return replace(self, columns={name: each for name, each in columns.items() if each != AUTOMATIC})
 
     def to_json(self) -> dict[str, Any]:
@@ -191,16 +198,6 @@ class Origin:
     recipe: Recipe
     columns: tuple[ColumnReport, ...] = field(repr=False)
     offers: tuple[Offer, ...] = field(default=(), repr=False)
-
-    @property
-    def suspects(self) -> dict[str, tuple[float, ...]]:
-        """By source, the numbers that are kept as data but may stand for a gap."""
-        return {
-            source: choices["missing"][len(self.recipe.column(source).missing) :]
-            for offer in self.offers
-            for source, choices in offer.columns.items()
-            if "missing" in choices
-        }
 
 
 def _several(values: Any) -> Iterable[Any]:

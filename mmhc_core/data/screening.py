@@ -9,6 +9,7 @@ from mmhc_core.data.values import FEW, Values
 
 IDENTIFIER = "an identifier"
 YEARS = 1800, 2100
+LEAST_FILLED = 0.25  # a question that half of the rows skip still says much
 
 
 def plainly_categories(levels: int, rows: int) -> bool:
@@ -73,7 +74,7 @@ def uninformative(codes: np.ndarray) -> dict[int, str]:
     reasons = dict.fromkeys(np.flatnonzero(lowest == highest).tolist(), "constant")
     for number in np.flatnonzero(highest == GAP).tolist():
         filled = np.count_nonzero(codes[number] != GAP)
-        if filled < codes.shape[1] / 2:
+        if filled < LEAST_FILLED * codes.shape[1]:
             reasons[number] = "mostly empty" if filled else "empty"
         elif filled == np.count_nonzero(codes[number] == lowest[number]):
             reasons[number] = "constant"

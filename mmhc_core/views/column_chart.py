@@ -7,6 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mmhc_core.data.bins import number_label
+from mmhc_core.data.overview import bar_edges
 from mmhc_core.data.values import Values
 
 BARS = 60
@@ -24,7 +25,7 @@ def histogram(values: Values, cuts: Sequence[float]) -> go.Figure:
     ((2, 1, 0, 1), 2)
     """
     numbers = values.ascending[np.isfinite(values.ascending)]
-    edges = _edges(numbers, cuts)
+    edges = bar_edges(numbers, cuts, min(BARS, max(10, round(2 * len(numbers) ** 0.5))))
     counts = np.histogram(numbers, edges)[0]
     scale = 1000 if values.dates else 1  # plotly's dates are in milliseconds
     figure = _figure(
@@ -80,21 +81,6 @@ def level_chart(levels: Sequence[str], counts: Sequence[int]) -> go.Figure:
     )
     ticks = [html.escape(level if len(level) <= 24 else level[:23] + "…", quote=False) for level in levels]
     return _figure(bars).update_xaxes(tickvals=positions, ticktext=ticks)
-
-
-def _edges(ascending: np.ndarray, cuts: Sequence[float]) -> np.ndarray:
-    """Bars over the bulk of the numbers, so that one outlier does not squeeze the rest into a single bar."""
-    if not len(ascending):
-        return np.array([0.0, 1.0])
-    tail = len(ascending) // 100
-    low, high = ascending[tail], ascending[-1 - tail]
-    reach = (high - low) / 2 or np.inf
-    low = max(ascending[0], min([low - reach, *cuts]))
-    high = min(ascending[-1], max([high + reach, *cuts]))
-    if high - low < 100 * BARS and not (ascending % 1).any():
-        step = max(1, round((high - low) / BARS))
-        return np.arange(np.floor(low) - 0.5, high + step, step)
-    return np.histogram_bin_edges([], BARS, (low, high))
 
 
 def _figure(bars: go.Bar) -> go.Figure:

@@ -1,7 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import io
-from contextlib import suppress
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice, zip_longest
 
@@ -17,6 +17,7 @@ from mmhc_core.data.cells import written
 from mmhc_core.data.limits import check_shape
 from mmhc_core.data.read.grid import columns_from, to_reading
 from mmhc_core.data.read.layout import HEAD, TAIL, find_footer, find_layout, footer_notes
+from mmhc_core.data.read.ods_merges import Merge, merged_down
 from mmhc_core.data.read.reading import Reading, ReadOptions, first_readable
 from mmhc_core.data.read.sparse_sheets import closed_up
 from mmhc_core.data.read.unpack import is_about_the_data
@@ -38,11 +39,16 @@ def read_workbook(content: bytes, options: ReadOptions) -> Reading:
                 loaded[name] = book.get_sheet_by_name(name, load_merged_cells=False)
         return loaded[name]
 
+    def read(name: str) -> Reading:
+        try:
+            merges = load(name).merged_cell_ranges or []
+        except MergedCellsNotSupported:
+            merges = merged_down(content).get(name, [])
+        return _read_sheet(load(name), merges, options)
+
     if options.sheet is None:
         shown.sort(key=lambda name: _promise(load(name)), reverse=True)
-    return first_readable(
-        tuple(sheets), shown, options, "sheet", lambda name: _read_sheet(load(name), options)
-    )
+    return first_readable(tuple(sheets), shown, options, "sheet", read)
 
 
 def _promise(sheet: CalamineSheet) -> tuple[bool, bool, int]:
@@ -58,7 +64,7 @@ def _promise(sheet: CalamineSheet) -> tuple[bool, bool, int]:
     return usable > 1, not is_about_the_data(sheet.name), usable * height
 
 
-def _read_sheet(sheet: CalamineSheet, options: ReadOptions) -> Reading:
+def _read_sheet(sheet: CalamineSheet, merges: Iterable[Merge], options: ReadOptions) -> Reading:
     check_shape(sheet.height - 1, sheet.width)
     blank = [""] * sheet.width  # one list for all empty rows
     rows = [blank] * (sheet.start[0] if sheet.start else 0)
@@ -69,8 +75,7 @@ def _read_sheet(sheet: CalamineSheet, options: ReadOptions) -> Reading:
         for row in islice(cells, len(rows), None)
     )
     layout = find_layout(rows[: first + HEAD], options)
-    with suppress(MergedCellsNotSupported):  # in OpenDocument
-        _fill_merged(rows, sheet, layout.start)
+    _fill_merged(rows, sheet, merges, layout.start)
     body = rows[layout.start :]
     end = len(body) - find_footer(body[-max(TAIL, 2 * (options.skip_footer or 0)) :], body[:HEAD], options)
     footer = body[end:]
@@ -82,9 +87,9 @@ def _read_sheet(sheet: CalamineSheet, options: ReadOptions) -> Reading:
     )
 
 
-def _fill_merged(rows: list[list[str]], sheet: CalamineSheet, start: int) -> None:
+def _fill_merged(rows: list[list[str]], sheet: CalamineSheet, merges: Iterable[Merge], start: int) -> None:
     """Repeat a value of the data down the rows that its cell is merged over."""
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in merges:
         position = left - (sheet.start[1] if sheet.start else 0)
         if start <= top < len(rows) and 0 <= position < sheet.width:
             for row in filter(any, rows[top + 1 : bottom + 1]):
