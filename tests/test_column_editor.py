@@ -1,13 +1,18 @@
+import io
+
+import numpy as np
 import pandas as pd
 import pytest
 
-from mmhc_core import Column
+from mmhc_core import Column, prepare
 from mmhc_core.data.read import ReadOptions
-from mmhc_core.data.recipe import ColumnReport, Recipe
-from pages.panels.data.columns import edited
+from mmhc_core.data.recipe import Recipe
+from mmhc_core.files.project import project_bytes
+from pages.panels.data.cell_edits import CellEdits
+from pages.panels.data.grid import edited
 from pages.panels.data.one_column import CATEGORIES, OWN, WIDTH
 from pages.state import session
-from tests.studies import open_page, uploaded, with_file
+from tests.studies import learned, open_page, set_column, set_recipe, text, uploaded, with_file
 
 
 @pytest.fixture
@@ -30,7 +35,7 @@ def prepared():
 
 def widget(app, label):
     assert not app.exception
-    kinds = ("selectbox", "multiselect", "number_input", "text_input", "checkbox", "button")
+    kinds = ("selectbox", "multiselect", "number_input", "text_input", "checkbox", "button", "button_group")
     return next(each for kind in kinds for each in app.main.get(kind) if each.label.startswith(label))
 
 
@@ -46,16 +51,137 @@ def levels(name):
 
 def test_the_overview_has_a_row_for_each_column(app):
     table = app.dataframe[0].value
-    assert table["Used as"].tolist()[:3] == ["Number", "3 levels", "Left out: an identifier"]
+    assert table["Used as"].tolist()[:3] == ["0 to 29", "3 levels", "Left out: an identifier"]
+    assert table["Kind"].tolist()[:2] == ["Number", "Category"]
     assert (table["Gaps"][1], list(table["Distribution"][1])) == (10, [1 / 3, 1, 1 / 3])
 
 
 def test_edits_to_the_overview_become_choices():
-    reports = (ColumnReport("a", "b"), ColumnReport("c", "c"))
-    recipe = edited(
-        Recipe({"a": Column(rename="b")}), reports, {0: {"Name": None}, 1: {"Include": False, "Name": " d"}}
-    )
-    assert recipe == Recipe({"c": Column(include=False, rename="d")})
+    data = prepare(pd.DataFrame({"a": [*"xxy"], "c": [*"xyy"]}), columns={"a": Column(rename="b")})
+    cells = {("a", "Name"): None, ("c", "Include"): False, ("c", "Name"): " d", ("gone", "Name"): "e"}
+    assert edited(data, cells) == Recipe({"c": Column(include=False, rename="d")})
+
+
+def test_a_second_click_counts_and_an_undone_edit_is_dropped():
+    edits, on, off = CellEdits(), pd.DataFrame({"Use": [True]}), pd.DataFrame({"Use": [False]})
+    edits.to_send(on)
+    assert edits.news({0: {"Use": False}}) == {(0, "Use"): False}
+    assert edits.to_send(off).equals(on) and edits.news({0: {"Use": False}}) == {}
+    assert edits.news({}) == {(0, "Use"): True}
+    edits.news({0: {"Use": False}})
+    assert edits.to_send(on).equals(off) and edits.news({}) == {}
+    assert edits.to_send(on).equals(on)
+
+
+def press(app, label):
+    widget(app, label).click().run()
+    assert not app.exception
+
+
+def test_many_columns_are_chosen_at_once(app):
+    put(app, "Search", "PET, nothing")
+    assert app.dataframe[0].value["Name"].tolist() == ["Pet", "Nothing"]
+    press(app, "Only these")
+    assert prepared().names == ("Pet",)
+    press(app, "None")
+    assert prepared().names == ("Pet",) and "Tick the columns to keep" in text(app)
+    put(app, "Search", "ag")
+    press(app, "All")
+    assert prepared().names == ("Age",)
+    put(app, "Search", "")
+    press(app, "All")
+    assert session.tab().study.inputs.table.recipe == Recipe()
+
+
+def test_a_column_changes_its_kind(app):
+    for kind, count in ("category", 3), ("ordered", 3), ("number", 3):
+        put(app, "Kind", kind)
+        assert (prepared().kinds[0], len(levels("Age"))) == (kind, count)
+    put(app, "Use the numbers as", OWN)
+    put(app, "Cut points", "2,000; 5,000")
+    assert prepared().kinds[0] == "category"
+    put(app, "Edit one column", "Pet")
+    put(app, "Kind", "number")
+    assert "Put its levels in order first" in app.error[0].value
+
+
+def test_an_offer_is_taken_and_taken_back_also_in_a_project(app, monkeypatch):
+    tab = with_file("saved.mmhc", project_bytes(learned(session.tab()).project()))
+    app = open_page(monkeypatch, tab, "data")
+    press(app, r"Keep \-99 as data")
+    set_column(tab, "Pet", rename="Animal")
+    assert prepared().values[0].min() == -99
+    press(app.run(), "Take back")
+    assert tab.study.inputs.table.recipe == Recipe({"Pet": Column(rename="Animal")})
+    assert "You chose" not in text(app)
+
+
+def test_an_offer_of_the_reading_and_the_control_for_several_answers(monkeypatch):
+    frame = pd.DataFrame({"Way": ["bus;tram", "tram", "bus", "car;bus"] * 9, "Sex": [*"fmm"] * 12})
+    app = open_page(monkeypatch, uploaded(frame), "data")
+    press(app, "Keep Way as one column")
+    assert prepared().names == ("Way", "Sex")
+    press(app, "Take back")
+    assert "Way: bus" in prepared().names
+    put(app, "Columns with several", [])
+    assert prepared().names == ("Way", "Sex")
+
+
+COUNTED = pd.DataFrame({"A": [*"xxyy"], "B": [*"uvuv"], "Freq": [40, 5, 6, 30]})
+
+
+def workbook(**sheets):
+    with pd.ExcelWriter(buffer := io.BytesIO()) as writer:
+        for name, frame in sheets.items():
+            frame.to_excel(writer, sheet_name=name, index=False)
+    return buffer.getvalue()
+
+
+def test_counts_and_a_merge_do_not_block_another_sheet(monkeypatch):
+    tab = with_file("book.xlsx", workbook(One=COUNTED, Two=pd.DataFrame({"A": [*"pqp"], "B": [*"uuv"]})))
+    app = open_page(monkeypatch, tab, "data")
+    press(app, "Use Freq as the count")
+    set_column(tab, "A", merge={"x": "z"})
+    put(app.run(), "Sheet", "Two")
+    assert levels("A") == ("p", "q") and "Your choices for A and Freq do not fit" in text(app)
+    put(app, "Sheet", "One")
+    assert (levels("A"), prepared().rows) == (("z", "y"), 81)
+    put(app, "Each row stands", None)
+    assert prepared().rows == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "control", "value"),
+    [
+        ("t.txt", COUNTED.to_csv(sep=":", index=False).encode(), "Use “", True),
+        (
+            "t.xlsx",
+            workbook(Big=pd.DataFrame({"C": ["c"] * 50, "D": "d"}), Small=COUNTED),
+            "Try another",
+            "Small",
+        ),
+    ],
+    ids=["separator", "sheet"],
+)
+def test_a_refused_file_can_be_read_another_way(app, name, content, control, value):
+    before = prepared()
+    app.file_uploader[0].set_value((name, content, "text/plain")).run()
+    assert prepared() is before and f"{name} was not opened, and table.csv stays" in text(app)
+    put(app, control, value)
+    assert prepared().names == ("A", "B", "Freq") and not app.error
+
+
+def test_an_edit_prepares_one_column_and_gives_what_prepare_does():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)).round(2), columns=[*"abc"])
+    frame.loc[3, "a"] = -999
+    tab = uploaded(frame)
+    first = tab.study.inputs.table
+    set_column(tab, "b", rename="z")
+    renamed = tab.study.inputs.table
+    assert renamed.cells == first.cells and np.shares_memory(renamed.data.values[0], first.data.values[0])
+    set_recipe(tab, markers="keep")
+    table, afresh = tab.study.inputs.table, prepare(frame, columns={"b": Column(rename="z")}, markers="keep")
+    assert table.cells != first.cells and table.data.frame.equals(afresh.frame)
 
 
 def test_own_cut_points_labels_and_missing_codes(app):
@@ -93,9 +219,10 @@ def test_merged_levels_can_be_merged_again_and_undone(app):
 
 
 def test_choices_for_the_whole_table(app):
+    put(app, "Numbers", "bins")
     put(app, "Bins for numbers", 5)
     put(app, "Missing cells", "drop")
-    assert (len(levels("Age")), prepared().rows) == (5, 50)
+    assert (len(levels("Age")), prepared().rows) == (5, 50) and prepared().categorical
 
 
 @pytest.mark.parametrize("name", ["*Id*", "Day", "Nothing"])

@@ -290,7 +290,7 @@ def test_missing_codes_are_pointed_out_and_set_with_one_button_in_a_reopened_pro
     tab = with_file("saved.mmhc", project_bytes(first.view().project()))
     app, data = open_page(monkeypatch, tab, "data"), tab.study.inputs.data
     assert "Kept -99 as data in Mood." in text(app)
-    settled(button(app, "Set -99 as missing in 1 column").click().run(), tab)
+    settled(button(app, r"Set \-99 as missing").click().run(), tab)
     assert "Read -99 as missing in Mood." in text(app) and "Kept" not in text(app)
     assert tab.study.inputs.data.gaps == data.gaps + (data.origin.table["Mood"] == -99).sum()
 

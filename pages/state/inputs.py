@@ -84,12 +84,12 @@ class Inputs:
         return replace(self, settings=settings, stricter=self.stricter if same else None)
 
     def with_source(self, edit: Callable[[Source], Source]) -> "Inputs":
-        return self._with_table(self.table.read_from(edit(self.source)))
+        return self.with_table(self.table.read_from(edit(self.source)))
 
     def with_recipe(self, edit: Callable[[Recipe], Recipe]) -> "Inputs":
-        return self._with_table(self.table.prepared(edit(self.table.recipe)))
+        return self.with_table(self.table.prepared(edit(self.table.recipe)))
 
-    def _with_table(self, table: Table) -> "Inputs":
+    def with_table(self, table: Table) -> "Inputs":
         reference = self.uploaded_reference
         return replace(self, table=table, uploaded_reference=reference and reference.tied_to(table))
 

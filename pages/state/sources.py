@@ -39,10 +39,10 @@ class Source:
         return cls(example.title, example, example.network, example.rows, example.seed)
 
     @classmethod
-    def of_file(cls, name: str, content: bytes) -> "Source":
+    def of_file(cls, name: str, content: bytes, options: ReadOptions = DETECT) -> "Source":
         if is_network(name):
             return cls(name, network=read_network(content, name))
-        return cls(name, content=content).reread(DETECT)
+        return cls(name, content=content).reread(options)
 
     @property
     def rows_read(self) -> Hashable:

@@ -1,35 +1,29 @@
 """A source with the choices about its columns, and the data that they come to."""
 
-import hashlib
 import json
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
-import numpy as np
+import pandas as pd
 
 from mmhc_core.data.dataset import Dataset
-from mmhc_core.data.prepare import apply_recipe
+from mmhc_core.data.offers import Offer
+from mmhc_core.data.prepare import Made, apply_recipe
+from mmhc_core.data.read import NoTable, ReadOptions
 from mmhc_core.data.recipe import Column, Recipe
 from mmhc_core.errors import InputError
-from mmhc_core.stats.canonical import canonical
+from pages.state.fingerprint import Digests, fingerprint
 from pages.state.names import Names
 from pages.state.sources import Source, new_id
 
-DESCRIPTIVE = ("names", "notes", "origin")  # the fields of a Dataset that no result depends on
 
-
-def _pieces(value: object) -> Iterator[bytes | memoryview]:
-    """Arrays, and sequences of them or of plain values, as bytes."""
-    if isinstance(value, np.ndarray):
-        yield np.ascontiguousarray(value).data
-    elif isinstance(value, list | tuple):
-        yield b"[%d" % len(value)
-        for item in value:
-            yield from _pieces(item)
-    else:
-        yield json.dumps([value], default=float).encode()
+class Taken(NamedTuple):
+    offer: Offer
+    way_back: Offer
+    of_reading: bool  # or else of the recipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,11 +31,21 @@ class Table:
     source: Source
     data: Dataset
     shelved: Mapping[str, Column] = field(default_factory=dict)  # choices that this reading has no use for
+    shelved_counts: str | None = None
+    taken: tuple[Taken, ...] = ()
+    made: Made = field(default_factory=dict, repr=False)  # shared by the tables of one reading, as is
+    digests: Digests = field(default_factory=dict, repr=False)  # this, so that an edit costs one column
     edition: str = field(default_factory=new_id, init=False)
 
     @classmethod
     def of(cls, source: Source) -> "Table":
-        return cls(source, apply_recipe(source.table(), Recipe()))
+        frame, made = source.table(), Made()
+        try:
+            return cls(source, apply_recipe(frame, Recipe(), made), made=made)
+        except InputError as error:
+            if reading := source.reading:
+                raise NoTable(str(error), reading.detected, reading.sheets, reading.offers) from error
+            raise
 
     @cached_property
     def names(self) -> Names:
@@ -55,36 +59,45 @@ class Table:
         assert self.data.origin
         if recipe == self.recipe:
             return self
-        return replace(self, data=apply_recipe(self.data.origin.table, recipe))
+        return replace(self, data=apply_recipe(self.data.origin.table, recipe, self.made))
 
     def read_from(self, source: Source) -> "Table":
         """The same file read another way, or another sample. Choices that do not fit it are shelved."""
-        frame, choices = source.table(), {**self.shelved, **self.recipe.columns}
+        frame, made, choices = source.table(), Made(), {**self.shelved, **self.recipe.columns}
         present = {name: choices[name] for name in map(str, frame.columns) if name in choices}
-        try:
-            data = apply_recipe(frame, replace(self.recipe, columns=present))
-        except InputError:
-            data, fitting = apply_recipe(frame, replace(self.recipe, columns={})), dict[str, Column]()
-            for name, column in present.items():
-                with suppress(InputError):
-                    data = apply_recipe(frame, replace(self.recipe, columns=fitting | {name: column}))
-                    fitting[name] = column
-            present = fitting
-        return Table(source, data, {name: choices[name] for name in choices.keys() - present.keys()})
+        counts = self.recipe.counts or self.shelved_counts
+        data = _as_far_as_fits(frame, replace(self.recipe, columns=present, counts=counts), made)
+        assert data.origin
+        used = data.origin.recipe
+        shelved = {name: column for name, column in choices.items() if name not in used.columns}
+        return Table(source, data, shelved, None if used.counts else counts, self.taken, made)
+
+    def choices(self, of_reading: bool) -> ReadOptions | Recipe:
+        return self.source.options if of_reading else self.recipe
+
+    def after(self, offer: Offer, of_reading: bool) -> "Table":
+        if of_reading:
+            return self.read_from(self.source.reread(offer.applied_to(self.source.options)))
+        return self.prepared(offer.applied_to(self.recipe))
+
+    def taking(self, offer: Offer, of_reading: bool) -> "Table":
+        taken = Taken(offer, offer.way_back(self.choices(of_reading)), of_reading)
+        others = (each for each in self.taken if each.offer != offer)
+        return replace(self.after(offer, of_reading), taken=(*others, taken))
+
+    @property
+    def in_force(self) -> list[Taken]:
+        """The offers that were taken, and that no later choice has overruled."""
+        return [
+            each
+            for each in self.taken
+            if each.offer.applied_to(choices := self.choices(each.of_reading)) == choices
+        ]
 
     @cached_property
     def cells(self) -> Hashable:
-        """Equal for tables that learning cannot tell apart. Names count only where they settle a tie."""
-        data, sources = self.data, self.names.sources
-        parts = [getattr(data, each.name) for each in fields(data) if each.name not in DESCRIPTIVE]
-        digest = hashlib.sha256()
-        for piece in _pieces([sources, *parts]):
-            digest.update(piece)
-        if data.names != sources:
-            order, unrenamed = (list(canonical(d).variables) for d in (data, replace(data, names=sources)))
-            if order != unrenamed:
-                return digest.digest(), *order
-        return digest.digest()
+        """Equal for tables that learning cannot tell apart."""
+        return fingerprint(self.data, self.names.sources, self.digests)
 
     @cached_property
     def making(self) -> Hashable:
@@ -93,3 +106,18 @@ class Table:
         for source in self.recipe.columns:
             recipe = recipe.changed(source, rename=None)
         return self.source.rows_read, json.dumps(recipe.to_json(), sort_keys=True)
+
+
+def _as_far_as_fits(frame: pd.DataFrame, wanted: Recipe, made: Made) -> Dataset:
+    with suppress(InputError):
+        return apply_recipe(frame, wanted, made)
+    recipe = replace(wanted, columns={}, counts=None, gaps="fill")
+    data = apply_recipe(frame, recipe, made)
+    steps = [
+        *(Offer("", "", columns={name: column.choices()}) for name, column in wanted.columns.items()),
+        *(Offer("", "", {name: getattr(wanted, name)}) for name in ("counts", "gaps")),
+    ]
+    for step in steps:
+        with suppress(InputError):
+            data, recipe = apply_recipe(frame, more := step.applied_to(recipe), made), more
+    return data

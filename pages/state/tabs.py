@@ -10,6 +10,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
+from mmhc_core.data.read import DETECT, ReadOptions
 from mmhc_core.errors import InputError
 from mmhc_core.examples import EXAMPLES
 from mmhc_core.files.project import open_project
@@ -62,7 +63,7 @@ class Tab:
             self.examples = _opened(self.examples, inputs)
         self.on_uploads = False
 
-    def open_file(self, name: str, content: bytes) -> None:
+    def open_file(self, name: str, content: bytes, options: ReadOptions = DETECT) -> None:
         """Nothing changes unless the file can be used. A table is refined; a project keeps its settings."""
         findings = None
         if PurePath(name).suffix.lower() == ".mmhc":
@@ -71,7 +72,7 @@ class Tab:
             findings = Findings.of_project(inputs, project)
         else:
             settings = reach.stricter(self.study.inputs).settings.changed(refine=True)
-            inputs = Inputs(Table.of(Source.of_file(name, content)), settings)
+            inputs = Inputs(Table.of(Source.of_file(name, content, options)), settings)
         self.browser.uploads, self.on_uploads = _opened(self.browser.uploads, inputs, findings), True
         self.has_new_file = True
 

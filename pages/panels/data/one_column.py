@@ -8,54 +8,93 @@ import streamlit as st
 
 from mmhc_core.data.bins import default_bins, parse_cuts, quantile_cuts
 from mmhc_core.data.cells import written
+from mmhc_core.data.dataset import Dataset
 from mmhc_core.data.limits import MAX_LEVELS
-from mmhc_core.data.overview import Detail
+from mmhc_core.data.overview import KINDS, Detail
+from mmhc_core.data.prepare import COUNTS
 from mmhc_core.data.recipe import Column, ColumnReport
-from mmhc_core.data.values import FEW
+from mmhc_core.data.values import FEW, Values
 from mmhc_core.data.variable import MISSING, POOLED, plain_variable
 from mmhc_core.errors import InputError
 from mmhc_core.views.column_chart import HEIGHT, histogram, level_chart
 from pages.panels import refusals
 from pages.panels.controls import acting, changed_list, chart
 from pages.panels.data.editor import Editor
+from pages.panels.data.kinds import ABOUT, UNBINNED, as_kind
+from pages.panels.data.order import level_order, shelves_of
 from pages.panels.text import md
+from pages.server.internals import Container
+from pages.state.table import Table
 
 AUTOMATIC, QUANTILES, WIDTH, OWN, CATEGORIES = TREATMENTS = (
     "Automatic",
     "Bins of equal counts (quantiles)",
     "Bins of equal width",
     "Bins at my own cut points",
-    "Categories",
+    "A level for each number",
 )
-UNBINNED: dict[str, Any] = {
-    "bins": None,
-    "method": "quantile",
-    "cuts": (),
-    "labels": (),
-    "categories": False,
-    "merge": {},
-}
 
 
-def one_column(editor: Editor, report: ColumnReport, shown: Detail) -> None:
-    values = shown.values
-    picture, controls = st.columns([3, 2])
+def one_column(
+    editor: Editor, table: Table, position: int, shown: Detail, picture: Container, controls: Container
+) -> None:
+    assert table.data.origin
+    report = table.data.origin.columns[position]
+    has_levels = report.included and report.kind != "number"
     with picture:
-        if not report.included:
-            st.info(
-                f"{md(report.name)} is left out: {report.reason}. Tick Include in the table to put it back."
-            )
-        if values.numbers is not None and (report.binned or not report.included):
-            chart(histogram(values, report.cuts), "column-histogram", HEIGHT)
-        if shown.levels:
-            chart(level_chart(shown.levels, shown.counts), "column-levels", HEIGHT)
+        _picture(table.data, report, shown)
+        if has_levels and not report.binned:
+            points = table.data.points[table.data.number(report.name)]
+            shelves = shelves_of(shown.levels, points, editor.recipe.column(report.source))
+            level_order(editor, table.source.id, report.source, shelves, report.kind == "ordered")
     with controls:
-        if values.numbers is not None:
+        editor.control(
+            partial(st.segmented_control, options=list(KINDS), format_func=KINDS.__getitem__, required=True),
+            "Kind",
+            report.source,
+            "kind",
+            report.kind if report.included else None,
+            lambda kind, _: as_kind(table.data, position, kind),
+            help=ABOUT,
+        )
+        if shown.values.numbers is not None:
             _binning(editor, report, shown)
         _missing(editor, report.source, shown)
-        if report.included:
+        _markers(editor, report.source, shown)
+        if has_levels:
             _merging(editor, report.source, shown)
-        _levels(editor, report.source, shown)
+        if report.kind != "number":
+            _levels(editor, report.source, shown)
+
+
+def _picture(data: Dataset, report: ColumnReport, shown: Detail) -> None:
+    if report.label not in ("", report.name):
+        st.caption(md(report.label))
+    if not report.included:
+        advice = "" if report.reason in (COUNTS, "empty") else " Tick it in the table to put it back."
+        st.info(f"{md(report.name)} is left out: {report.reason}.{advice}")
+    if report.included and report.kind == "number":
+        chart(histogram(Values(data.values[data.number(report.name)]), ()), "column-histogram", HEIGHT)
+        return
+    if shown.values.numbers is not None and (report.binned or not report.included):
+        chart(histogram(shown.values, report.cuts), "column-histogram", HEIGHT)
+    if shown.levels:
+        chart(level_chart(shown.levels, shown.counts), "column-levels", HEIGHT)
+
+
+def _markers(editor: Editor, source: str, shown: Detail) -> None:
+    markers = editor.recipe.column(source).markers
+    if markers or shown.values.numbers is not None:
+        editor.control(
+            st.checkbox,
+            "Markers such as −99 are missing",
+            source,
+            "markers",
+            (markers or editor.recipe.markers) == "missing",
+            lambda on, _: {
+                "markers": None if (new := "missing" if on else "keep") == editor.recipe.markers else new
+            },
+        )
 
 
 def _missing(editor: Editor, source: str, shown: Detail) -> None:
@@ -92,7 +131,7 @@ def _levels(editor: Editor, source: str, shown: Detail) -> None:
             source,
             "keep_case",
             column.keep_case,
-            lambda keep, _: {"keep_case": keep, "merge": {}},
+            lambda keep, _: {"keep_case": keep, "merge": {}, "order": ()},
         )
 
 
@@ -119,7 +158,7 @@ def _binning(editor: Editor, report: ColumnReport, shown: Detail) -> None:
         source,
         "treatment",
         treatment,
-        lambda chosen, _: UNBINNED | starts[chosen],
+        lambda chosen, now: UNBINNED | starts[chosen] | ({} if now.kind == "ordered" else {"kind": None}),
         options=[each for each in TREATMENTS if each != OWN or column.cuts or not shown.values.dates],
     )
     if treatment in (QUANTILES, WIDTH):
@@ -158,6 +197,12 @@ def _new_cuts(ascending: np.ndarray, text: str, column: Column) -> dict[str, Any
     return {"cuts": cuts, "labels": column.labels if len(cuts) == len(column.cuts) else (), "merge": {}}
 
 
+def _unmerged(column: Column) -> dict[str, Any]:
+    """The levels of a merged one take its place on the scale."""
+    parts = ([old for old, new in column.merge.items() if new == level] or [level] for level in column.order)
+    return {"merge": {}, "order": [level for part in parts for level in part]}
+
+
 def _merging(editor: Editor, source: str, shown: Detail) -> None:
     drawn, key = editor.recipe.column(source), f"merge-{source}"
 
@@ -168,7 +213,8 @@ def _merging(editor: Editor, source: str, shown: Detail) -> None:
         name = st.session_state[f"{key}-name"].strip() or " or ".join(chosen)
         unmerged = plain_variable(source, shown.values, column, editor.recipe.bins).levels
         earlier = {old: name if new in chosen else new for old, new in column.merge.items()}
-        return {"merge": {level: name for level in chosen if level in unmerged} | earlier}
+        order = [name if level in chosen and level not in unmerged else level for level in column.order]
+        return {"merge": {level: name for level in chosen if level in unmerged} | earlier, "order": order}
 
     def merge() -> None:
         editor.apply_to(source, merged)
@@ -188,5 +234,5 @@ def _merging(editor: Editor, source: str, shown: Detail) -> None:
             st.form_submit_button(
                 "Undo merges",
                 disabled=not drawn.merge,
-                **acting(f"{key}-undo", editor.apply_to, source, lambda _: {"merge": {}}),
+                **acting(f"{key}-undo", editor.apply_to, source, _unmerged),
             )

@@ -1,14 +1,14 @@
 """How the file was read, and the controls that override it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from mmhc_core.data.read import SEPARATORS, ReadOptions
-from pages.panels.controls import bound
+from mmhc_core.data.read import SEPARATORS, Reading, ReadOptions
+from pages.panels.controls import Listener, bound
 from pages.state.inputs import Change
 from pages.state.sources import Source
 
@@ -35,48 +35,74 @@ CHOICES: dict[str, tuple[str, Mapping[Any, str]]] = {
     "decimal": ("Decimal mark", {".": "point", ",": "comma"}),
     "header": ("The first row holds", {True: "names", False: "data"}),
     "na_is_missing": ("NA among words is", {False: "a category", True: "missing"}),
+    "skip_totals": ("Rows of totals are", {True: "skipped", False: "data"}),
 }
 COUNTS = {"skip_rows": "Rows to skip above the table", "skip_footer": "Rows to skip under the table"}
 DETECTED = "detect"
+ACROSS = 4
+Put = Callable[[str, Any], None]  # takes an option's name and its value
 
 
 def reading_controls(source: Source, change: Change) -> None:
-    """Show only the options that apply to this kind of file."""
     if not (reading := source.reading):
         return
+
+    def put(name: str, value: Any) -> None:
+        def reread(now: Source) -> Source:
+            return (
+                now.on_sheet(value) if name == "sheet" else now.reread(replace(now.options, **{name: value}))
+            )
+
+        change("the change to how the file is read", lambda now: now.with_source(reread))
+
     if len(reading.sheets) > 1:
-        st.selectbox("Sheet", reading.sheets, **_wired(change, "sheet", str(reading.detected.sheet)))
-    names = [name for name in [*CHOICES, *COUNTS] if getattr(reading.detected, name) is not None]
-    if not names:
-        return
-    with st.expander("How the file was read", expanded=replace(source.options, sheet=None) != ReadOptions()):
-        places = st.columns(3)
-        for position, name in enumerate(names):
-            with places[position % len(places)]:
-                _option(change, name, getattr(source.options, name), getattr(reading.detected, name))
+        wiring = bound("reading-sheet", str(reading.detected.sheet), partial(put, "sheet"))
+        st.selectbox("Sheet", reading.sheets, **wiring)
+    with st.expander("How the file was read"):
+        option_controls("reading", source.options, reading.detected, put)
+        _split(reading, put)
 
 
-def _wired(change: Change, name: str, value: Any) -> dict[str, Any]:
-    def reread(new: Any, source: Source) -> Source:
-        return (
-            source.on_sheet(new) if name == "sheet" else source.reread(replace(source.options, **{name: new}))
-        )
-
-    def put(new: Any) -> None:
-        edit = partial(reread, None if new == DETECTED and name != "sheet" else new)
-        change("the change to how the file is read", lambda now: now.with_source(edit))
-
-    return bound(f"reading-{name}", value, put)
+def option_controls(place: str, given: ReadOptions, used: ReadOptions, put: Put) -> None:
+    """Show only the options that apply to this kind of file."""
+    names = [name for name in [*CHOICES, *COUNTS] if getattr(used, name) is not None]
+    for position, name in enumerate(names):
+        if position % ACROSS == 0:
+            places = st.columns(ACROSS)
+        with places[position % ACROSS]:
+            _option(f"{place}-{name}", name, getattr(given, name), getattr(used, name), partial(put, name))
 
 
-def _option(change: Change, name: str, given: Any, used: Any) -> None:
+def _option(key: str, name: str, given: Any, used: Any, put: Listener) -> None:
     if name in COUNTS:
-        wiring = _wired(change, name, given)
-        st.number_input(COUNTS[name], 0, value=None, placeholder=f"Detected: {used}", **wiring)
+        st.number_input(
+            COUNTS[name], 0, value=None, placeholder=f"Detected: {used}", **bound(key, given, put)
+        )
         return
     label, known = CHOICES[name]
     shown = {DETECTED: f"Detected: {known.get(used, used)}" if given is None else "Detect", **known}
     if given is not None:
         shown.setdefault(given, str(given))
-    wiring = _wired(change, name, DETECTED if given is None else given)
-    st.selectbox(label, list(shown), format_func=shown.__getitem__, **wiring)
+    wiring = bound(
+        key, DETECTED if given is None else given, lambda new: put(None if new == DETECTED else new)
+    )
+    st.selectbox(
+        label,
+        list(shown),
+        format_func=lambda option: shown.get(option, option),
+        accept_new_options=name in ("separator", "encoding"),
+        **wiring,
+    )
+
+
+def _split(reading: Reading, put: Put) -> None:
+    split = reading.detected.split or ()
+    parts = tuple(f"{name}: " for name in split)
+    texts = [str(name) for name, dtype in reading.frame.dtypes.items() if dtype.kind == "O"]
+    st.multiselect(
+        "Columns with several answers in a cell",
+        list(dict.fromkeys([*split, *(name for name in texts if not name.startswith(parts))])),
+        placeholder="None",
+        help="Each answer in a cell such as “bus;tram” becomes a column of no and yes.",
+        **bound("reading-split", list(split), partial(put, "split")),
+    )
