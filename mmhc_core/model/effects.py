@@ -12,13 +12,11 @@ from mmhc_core import words
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.graph.cpdag import cpdag
 from mmhc_core.graph.dag import Arc, as_dag, children_of, link, neighbours_of, reach
-from mmhc_core.model.conditions import Assignment, Span, conditions
-from mmhc_core.model.fit import fit
-from mmhc_core.model.fitter import Fitter, cuts_of
-from mmhc_core.model.network import Network
+from mmhc_core.model.conditions import Assignment, Span
+from mmhc_core.model.fitter import Fitter, checked, cuts_of
 from mmhc_core.model.orientations import Orientation, orientations
 from mmhc_core.model.query import Answer, posteriors
-from mmhc_core.model.rows import Family, families
+from mmhc_core.model.rows import families
 
 MAX_ORIENTATIONS = 64
 MAX_WORK = 200_000_000  # table cells touched over all orientations, which takes about three seconds
@@ -95,10 +93,15 @@ def effect_bounds(
     [[0.05, 0.5], [0.5, 0.95]]
     """
     possible, note = possible_effects(data, arcs, ess, targets, do, evidence, directs)
-    bounds = {name: np.outer([0.0, 1.0], np.ones(len(data.levels[data.number(name)]))) for name in targets}
-    for name, each in possible.items():
-        bounds[name] = np.array([np.min(each, axis=0), np.max(each, axis=0)])
-    return bounds, note
+    return {
+        name: bounds(possible.get(name, []), len(data.levels[data.number(name)])) for name in targets
+    }, note
+
+
+def bounds(possible: Sequence[pd.Series], levels: int) -> np.ndarray:
+    """Each level's least and greatest probability. With nothing to go by, they are 0 and 1."""
+    each = np.array(possible) if possible else np.outer([0.0, 1.0], np.ones(levels))
+    return np.array([each.min(axis=0), each.max(axis=0)])
 
 
 def possible_effects(
@@ -121,7 +124,10 @@ def possible_effects(
         reached = _reached(either_way, do, evidence or ())
         reached -= {name for name in evidence or () if name not in cuts_of(data)}
         told = [name for name in targets if name not in reached]
-        found = [(None, posteriors(fit(data, arcs, ess), evidence, do, told))]
+        network = Fitter(data, arcs, ess).part(
+            families(data, arcs), [*told, *map(str, {**do, **(evidence or {})})]
+        )
+        found = [(None, posteriors(network, evidence, do, told))]
     possible, tolerance = {}, _tolerance(found)
     for name in told:
         each = [answer.distributions[name] for _, answer in found]
@@ -147,8 +153,7 @@ def _each_orientation(
     directs: Callable[[str, str], bool] | None,
 ) -> Answers | None:
     """The answer under each orientation that could matter, or None if there are too many."""
-    levels, cuts = dict(zip(data.names, data.levels, strict=True)), cuts_of(data)
-    observed, forced = conditions(levels, cuts, evidence, do)
+    cuts, (observed, forced) = cuts_of(data), checked(data, evidence, do)
     fitter, results = Fitter(data, arcs, ess), Answers()
     # A number that is set to a range keeps its parents here, since they say how it is spread over the range.
     roots = {name: (name,) for name in forced if not isinstance(forced[name], Span)}
@@ -157,7 +162,7 @@ def _each_orientation(
     def untouched() -> dict[str, pd.Series]:
         """Regressions fitted the other way round differ a little, which must not pass for an effect."""
         seen = {name: given for name, given in (evidence or {}).items() if str(name) in observed}
-        network = _needed(fitter, families(data, arcs), [*targets, *observed])
+        network = fitter.part(families(data, arcs), [*targets, *observed])
         return posteriors(network, seen, None, targets).distributions
 
     for part in orientations(arcs, forced, [*targets, *observed], directs):
@@ -168,17 +173,12 @@ def _each_orientation(
         if cuts and forced:
             moved = _reached(part.dag, forced, observed) | forced.keys()
             asked = [name for name in targets if name in moved]
-        network = _needed(fitter, families(data, part.dag) | roots, [*asked, *observed, *forced])
+        network = fitter.part(families(data, part.dag) | roots, [*asked, *observed, *forced])
         answer = posteriors(network, evidence, do, asked)
         if len(asked) < len(targets):
             answer = replace(answer, distributions=untouched() | answer.distributions)
         results.append((part, answer))
     return results
-
-
-def _needed(fitter: Fitter, chosen: dict[str, Family], names: list[str]) -> Network:
-    needed = reach(names, {name: list(family) for name, family in chosen.items()})
-    return fitter.network({name: family for name, family in chosen.items() if name in needed})
 
 
 def _note(found: Answers) -> str:

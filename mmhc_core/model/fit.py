@@ -11,7 +11,7 @@ from mmhc_core.graph.dag import Arc
 from mmhc_core.model.fitter import Fitter
 from mmhc_core.model.network import Network
 from mmhc_core.model.prediction import Predictor
-from mmhc_core.model.ranges import range_table
+from mmhc_core.model.ranges import can_list, likely_rows, range_table
 from mmhc_core.model.rows import families
 from mmhc_core.structure.settings import RULES
 from mmhc_core.work import Work
@@ -34,7 +34,8 @@ def probability_table(network: Network, name: str) -> pd.DataFrame:
     """One row for each configuration of a variable's parents, which form the index. Numbers go by range.
 
     The columns are P(level) for each level and, if the network was fitted, n(level), "rows" and "unseen".
-    Where one of them would be a parent's name, it gains an underscore.
+    Where one of them would be a parent's name, it gains an underscore. A family with a number and over a
+    million combinations lists those that a sample meets, with their "share" of it in place of counts.
 
     >>> network = fit(pd.DataFrame({"A": ["x", "y", "y"], "B": ["u", "u", "v"]}), [("A", "B")])
     >>> probability_table(network, "B").reset_index()
@@ -43,12 +44,16 @@ def probability_table(network: Network, name: str) -> pd.DataFrame:
     1  y  0.50  0.50     1     1     2   False
     """
     name = network.variable(name)
-    if network.counts is not None and name not in network.counts:
-        raise InputError(f"The parents of {name!r} have too many combinations of ranges to list.")
     levels, parents = network.levels[name], network.parents[name]
-    labels = [f"P({level})" for level in levels]
-    columns = list(range_table(network, name).reshape(-1, len(levels)).T)
-    if network.counts is not None:
+    labels, axes = [f"P({level})" for level in levels], [network.levels[parent] for parent in parents]
+    if name in network.models and not can_list(network.shape(name)):
+        codes, chances, shares = likely_rows(network, name)
+        index, labels = pd.MultiIndex(axes, codes, names=parents), [*labels, "share"]
+        columns = [*chances, shares]
+    else:
+        index = pd.MultiIndex.from_product(axes, names=parents) if parents else None
+        columns = list(range_table(network, name).reshape(-1, len(levels)).T)
+    if network.counts is not None and name in network.counts:
         counts = network.counts[name].reshape(-1, len(levels))
         counts = counts.round().astype(int)  # with gaps, they are expected counts
         labels += [*(f"n({level})" for level in levels), "rows", "unseen"]
@@ -56,9 +61,6 @@ def probability_table(network: Network, name: str) -> pd.DataFrame:
     for position in range(len(labels)):
         while labels[position] in parents:
             labels[position] += "_"
-    index = (
-        pd.MultiIndex.from_product([network.levels[p] for p in parents], names=parents) if parents else None
-    )
     return pd.DataFrame(dict(zip(labels, columns, strict=True)), index=index)
 
 

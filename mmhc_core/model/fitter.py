@@ -1,8 +1,7 @@
 """Fitting the families of a graph, and of those equivalent to it, each once and all to the same rows."""
 
-import math
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Iterable, Mapping
+from functools import cached_property, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,20 +9,22 @@ import numpy as np
 from mmhc_core.data.bins import assign
 from mmhc_core.data.dataset import GAP, Dataset
 from mmhc_core.errors import Cancelled
-from mmhc_core.graph.dag import Arc
-from mmhc_core.model.conditions import Cuts
-from mmhc_core.model.gaps import completed
+from mmhc_core.graph.dag import Arc, reach
+from mmhc_core.model.conditions import Assignment, Conditions, Cuts, conditions
+from mmhc_core.model.gaps import FILLING, completed, is_completed
 from mmhc_core.model.joint import check_tables
 from mmhc_core.model.local.base import Local
 from mmhc_core.model.local.table import Table
 from mmhc_core.model.network import Network
+from mmhc_core.model.ranges import can_list
 from mmhc_core.model.rows import MOST_ROWS, Family, Rows, rows_of
 from mmhc_core.stats.cells import count
 from mmhc_core.structure.settings import RULES
-from mmhc_core.work import Work
+from mmhc_core.work import Progress, Work
 
-MOST_COUNTED = 1_000_000  # combinations of ranges, in a family with a number
 NUMBER_WORK = 40  # for each cell of such a family, in table cells
+FAMILY_WORK = 300_000  # for such a family, however few its rows
+FILLING_FITS = 10  # EM takes about as long as fitting every family so often
 
 # Models with numbers are slow to fit and small to keep, and every intervention on a run needs them again.
 _kept = WeakKeyDictionary[Dataset, dict[object, Local]]()
@@ -49,10 +50,7 @@ class Fitter:
                 self._fitted[family] = rows.fitted(family, self.ess)
                 self.work += length * len(family) // 4
             else:
-                kept, key = (
-                    _kept.setdefault(self.data, {}),
-                    (family, rows is self._given or (self._arcs, self.ess)),
-                )
+                kept, key = _kept.setdefault(self.data, {}), self._key(family)
                 self._fitted[family] = kept[key] = kept.get(key) or rows.fitted(family, self.ess)
                 self.work += NUMBER_WORK * min(length, MOST_ROWS) * len(family)
         return self._fitted[family]
@@ -75,6 +73,36 @@ class Fitter:
             points={name: points for name in chosen if (points := data.points[data.number(name)])},
         )
 
+    def part(self, chosen: Mapping[str, Family], names: Iterable[str]) -> Network:
+        """The network of these variables and their ancestors, which is all that a query on them needs."""
+        return self.network(needed(chosen, names))
+
+    def prepare(self, chosen: Mapping[str, Family]) -> None:
+        """Do the slow part of fitting these families now, with progress. Later fitters find it kept."""
+        slow = [family for family in chosen.values() if not self._given.tabular(family)]
+        if self.data.gaps:
+            self._job.run([lambda: self.rows], partial(Progress, FILLING, 0, None))
+        for done, family in enumerate(slow):
+            self._job.report(partial(Progress, "Fitting the variables' models", done, len(slow)))
+            self.local(family)
+
+    def work_left(self, chosen: Mapping[str, Family]) -> int:
+        """About what fitting these families would take, in table cells, given what has been kept."""
+        kept, rows = _kept.get(self.data, {}), min(self.data.rows, MOST_ROWS)
+        numeric = [family for family in chosen.values() if not self._given.tabular(family)]
+        work = sum(
+            FAMILY_WORK + NUMBER_WORK * rows * len(family)
+            for family in numeric
+            if self._key(family) not in kept
+        )
+        if self._gappy.isdisjoint(chosen) or is_completed(self.data, self._arcs, self.ess):
+            return work
+        numbers = self.data.kinds.count("number")
+        return work + FILLING_FITS * (self.data.codes.size + numbers * (FAMILY_WORK + NUMBER_WORK * rows))
+
+    def _key(self, family: Family) -> object:
+        return family, self._gappy.isdisjoint(family) or (self._arcs, self.ess)
+
     def _rows_for(self, family: Family) -> Rows:
         return self.rows if self._gappy.intersection(family) else self._given
 
@@ -86,7 +114,7 @@ class Fitter:
         if isinstance(local := self.local(family), Table):
             return local.counts
         shape = [len(self.data.levels[number]) for number in self.data.numbers(family)]
-        if math.prod(shape) > MOST_COUNTED or len(shape) > 30:
+        if not can_list(shape):
             return None
         if (rows := self._rows_for(family)) is self._given:
             return count(list(self.data.codes[self.data.numbers(family)]), shape)
@@ -94,6 +122,19 @@ class Fitter:
             assign(rows.columns[name], cuts[name]) if name in cuts else rows.columns[name] for name in family
         ]
         return count(codes, shape) / rows.copies
+
+
+def needed(chosen: Mapping[str, Family], names: Iterable[str]) -> dict[str, Family]:
+    """The families of these variables and of their ancestors."""
+    found = reach(names, {name: list(family) for name, family in chosen.items()})
+    return {name: family for name, family in chosen.items() if name in found}
+
+
+def checked(
+    data: Dataset, evidence: Assignment | None, do: Assignment | None
+) -> tuple[Conditions, Conditions]:
+    """What is observed and what is set, for a network that is yet to be fitted."""
+    return conditions(dict(zip(data.names, data.levels, strict=True)), cuts_of(data), evidence, do)
 
 
 def cuts_of(data: Dataset) -> Cuts:

@@ -67,6 +67,11 @@ def completed(data: Dataset, arcs: Iterable[Arc], ess: float, work: Work | None 
     return rows
 
 
+def is_completed(data: Dataset, arcs: frozenset[Arc], ess: float) -> bool:
+    """Whether `completed` would answer at once."""
+    return _latest.get(data, (None, None))[0] == (arcs, ess)
+
+
 def _fillings(data: Dataset, arcs: Iterable[Arc], ess: float, halt: np.ndarray) -> Rows:
     room = max(1, KEPT_CELLS // data.codes.size)
     kept = min(MOST_KEPT if "number" not in data.kinds else MOST_KEPT // 2, room)

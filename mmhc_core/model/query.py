@@ -64,15 +64,17 @@ def histogram(
     evidence: Assignment | None = None,
     do: Assignment | None = None,
     bars: int = BARS.default,
+    baseline: Assignment | None = None,
 ) -> pd.DataFrame:
-    """A number's distribution in even bars, from "low" to "high": "before" anything is fixed, and "now".
+    """A number's distribution in even bars, from "low" to "high": "before" and "now".
 
-    A number with few different values has a bar for each, whose ends are the same.
+    Before, only the `baseline` is observed. A number with few different values has a bar for each, whose ends are the same.
     """
     name, bars = network.variable(name), BARS.check("bars", bars)
     network.regression(name)
     now = infer(network, *conditions(network.levels, network.cuts, evidence, do), [name]).samples[name]
-    samples = {"before": infer(network, {}, {}, [name]).samples[name], "now": now}
+    before = infer(network, *conditions(network.levels, network.cuts, baseline, None), [name]).samples[name]
+    samples = {"before": before, "now": now}
     low = high = np.unique(np.concatenate([sample.columns[name] for sample in samples.values()]))
     if len(low) > bars:
         outer = [

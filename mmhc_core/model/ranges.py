@@ -1,18 +1,19 @@
 """A network with numbers as one of tables, in which each number is known only by its range."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from mmhc_core.model.joint import Joint, SomeJoint, check_tables
+from mmhc_core.model.joint import MAX_PARENTS, Joint, SomeJoint, check_tables
 from mmhc_core.model.local.base import Columns
 from mmhc_core.model.sampling import even_sample
 from mmhc_core.stats.cells import cells, count
 
 ROWS = 20_000
 MOST_CELLS = 20_000_000  # of the sample
+MOST_LISTED = 1_000_000  # combinations of ranges, in a family with a number
 
 
 def in_ranges(network: SomeJoint) -> SomeJoint:
@@ -31,6 +32,21 @@ def range_table(network: Joint, name: str) -> np.ndarray:
         return network.tables[name]
     check_tables({name: network.shape(name)})
     return _table(network, name, even_sample(network.part([name]), ROWS))
+
+
+def can_list(shape: Sequence[int]) -> bool:
+    return math.prod(shape) <= MOST_LISTED and len(shape) <= MAX_PARENTS
+
+
+def likely_rows(network: Joint, name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each configuration that a sample meets: the parents' codes, the levels' chances, and its share."""
+    sample = even_sample(network.part([name]), ROWS)
+    codes = np.array([network.codes(parent, sample[parent]) for parent in network.parents[name]])
+    met, row, rows = np.unique(codes, axis=1, return_inverse=True, return_counts=True)
+    sums = [
+        np.bincount(row, np.broadcast_to(each, row.shape)) for each in level_chances(network, name, sample)
+    ]
+    return met, np.array(sums) / rows, rows / ROWS
 
 
 def level_chances(network: Joint, name: str, parents: Columns) -> np.ndarray:

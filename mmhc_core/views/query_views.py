@@ -8,6 +8,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from mmhc_core.graph.dag import Arc, neighbours_of
+from mmhc_core.model.matching import MEAN, Tally
+from mmhc_core.model.statement import mean_text
 from mmhc_core.structure.run import Run
 from mmhc_core.views import palette
 from mmhc_core.views.layout import Layout, layered
@@ -33,9 +35,14 @@ def nearest(outcome: str, arcs: Sequence[Arc]) -> list[str]:
     return found[:NEAR]
 
 
-def card_layout(levels: Mapping[str, Sequence[str]], arcs: Sequence[Arc]) -> Layout:
+def card_layout(
+    levels: Mapping[str, Sequence[str]], arcs: Sequence[Arc], numbers: Collection[str] = ()
+) -> Layout:
     """Each card gets a little more room than it takes, so that the dashes of a short arc still show."""
-    sizes = {name: (230.0, 44.0 + 22 * min(len(each), CARD_ROWS)) for name, each in levels.items()}
+    sizes = {
+        name: (230.0, 44.0 + 22 * (min(len(each), CARD_ROWS) + (name in numbers)))
+        for name, each in levels.items()
+    }
     return layered(list(levels), arcs, sizes)
 
 
@@ -54,6 +61,50 @@ def card_bars(before: pd.Series, bounds: np.ndarray) -> list[Bar]:
         labels = [*before.index[kept], f"({len(rest)} others)"]
         values = np.vstack([values[kept], values[rest].sum(axis=0).clip(max=1)])
     return [(level, *row) for level, row in zip(labels, values.tolist(), strict=True)]
+
+
+def card_lines(before: pd.Series, now: Sequence[pd.Series], tally: Tally | None) -> list[str]:
+    """What a card says in words: a number's mean, and the rows' figure where it contradicts the bars."""
+    lines = []
+    if "mean" in before.attrs:
+        means = [each.attrs["mean"] for each in now]
+        ends = dict.fromkeys(mean_text(end(means), before) for end in (min, max) if means)
+        mean, earlier = " to ".join(ends) or "?", mean_text(before.attrs["mean"], before)
+        lines.append(f"mean {mean}" + f", was {earlier}" * (mean != earlier))
+    if tally and tally.differs:
+        value = tally.figure(level := tally.telling).value
+        lines.append(
+            "≠ rows: " + (f"mean {mean_text(value, before)}" if level is MEAN else f"{value:.0%} {level}")
+        )
+    return lines
+
+
+def histogram_chart(
+    bars: pd.DataFrame, name: str, now: str, rows: np.ndarray | None, dates: bool
+) -> go.Figure:
+    """A number from `histogram`: bars for `now`, a line for before, and dots for the matching rows' values."""
+    middles = (bars["low"] + bars["high"]) / 2
+    x = pd.to_datetime(middles, unit="s") if dates else middles
+    figure = go.Figure([go.Bar(x=x, y=bars["now"], name=now, marker_color=palette.SKY)], SMALL)
+    if not bars["before"].equals(bars["now"]):
+        figure.add_scatter(
+            x=x, y=bars["before"], name="Before", mode="lines", line={"shape": "hvh", "color": palette.GREY}
+        )
+    if rows is not None:
+        counts = np.bincount(np.searchsorted(bars["low"][1:], rows, "right"), minlength=len(bars))
+        figure.add_scatter(
+            x=x,
+            y=counts / len(rows),
+            name="Rows",
+            mode="markers",
+            marker={"color": palette.ORANGE, "size": 6},
+        )
+    return figure.update_layout(
+        bargap=0.05,
+        xaxis={"title": {"text": plain(name), "standoff": 4}, "automargin": True},
+        yaxis={"tickformat": ".1~%", "automargin": True, "nticks": 4},
+        legend={"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0},
+    )
 
 
 def node_roles(outcome: str, observed: Collection[str], forced: Collection[str]) -> dict[str, str]:

@@ -12,7 +12,10 @@ from typing import Any, Generic, TypeVar
 from mmhc_core.analysis.bootstrap import Stability, bootstrap
 from mmhc_core.analysis.check import Fit, fit_of
 from mmhc_core.analysis.sweep import SWEEPS, Suggestion, Sweep, suggest, sweep
+from mmhc_core.data.dataset import Dataset
 from mmhc_core.examples import EXAMPLES
+from mmhc_core.model.fitter import Fitter
+from mmhc_core.model.rows import families
 from mmhc_core.pipeline import learn, learn_with, refined, unrestricted
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.settings import RULES
@@ -77,6 +80,13 @@ def _check(_: Inputs, run: Run, progress: OnProgress) -> Fit:
         return fit_of(run.problem, run.arcs, work)
 
 
+def _fit(_: Inputs, run: Run, progress: OnProgress) -> Dataset:
+    """The models are kept with the table that they were fitted to, which is the result."""
+    with Work(1, progress) as work:
+        Fitter(run.data, run.arcs, run.settings.ess, work).prepare(families(run.data, run.arcs))
+    return run.data
+
+
 def _resample(inputs: Inputs, run: Run, progress: OnProgress) -> Stability:
     return bootstrap(run, **asdict(inputs.resampling), threads=THREADS, progress=progress)
 
@@ -103,6 +113,7 @@ RUN = Task("learn", _learning, _learn, renamed_run, asked_for=False)
 REFINED = Task("refine", _learning, _refine, renamed_run, asked_for=False)
 BASELINE = Task("baseline", _learning, _baseline, renamed_run, asked_for=False)
 CHECK = Task("check", _learning, _check, Fit.renamed, asked_for=False)
+FITTED = Task("fit", _learning, _fit, asked_for=False)
 STABILITY = Task("stability", lambda i: (_learning(i), i.resampling), _resample, _renamed_stability)
 SUGGESTION = Task("suggestion", partial(_cross_validation, ""), _suggest)
 SWEEP = {
