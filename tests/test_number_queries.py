@@ -97,7 +97,7 @@ def test_evidence_far_in_a_tail_is_answered():
     "given", ["many", np.nan, np.inf, (5, 1), (1, 2, 3), True, None, ("a", 2), 10**400, {}]
 )
 def test_a_bad_number_says_what_is_allowed(given):
-    with pytest.raises(InputError, match=r"'Takings' is a number\. Give it a value, a pair"):
+    with pytest.raises(InputError, match=r"'Takings' is a number\. Give it a value such as 750"):
         BAKERY.query("Weekend", {"Takings": given})
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import mmhc_core as mmhc
 from mmhc_core.model import effects, inference, query
-from pages.panels.query import answers as answer_panels
+from pages.panels.query import beliefs
 from pages.state.tasks import STABILITY
 from tests.awkward import awkward_table
 from tests.studies import (
@@ -23,6 +23,12 @@ from tests.studies import (
 def ask(app, how, *settings):
     app.multiselect(key=f"conditions-{how}").set_value(list(settings)).run()
     assert not app.exception
+
+
+def chances(app, level):
+    """The network's answers in the outcome's table."""
+    shown = app.dataframe[0].value.set_index(" ").drop(columns="Rows").loc[level]
+    return shown.str.rstrip("%").astype(float) / 100
 
 
 @pytest.fixture
@@ -48,9 +54,9 @@ def test_an_undetermined_effect_is_a_range_until_knowledge_settles_it(app, tab):
     app.selectbox(key="view-query_outcome").set_value("lung")
     ask(app, "Intervene", ("smoke", "yes"))
     before, least, most = cards(app)["lung"]["yes"]
-    answers = app.dataframe[0].value.set_index(" ")["yes"] / 100
-    assert least == pytest.approx(before) and most == pytest.approx(answers["Observe"])
-    assert sorted(answers[["Intervene 1", "Intervene 2"]]) == pytest.approx([least, most])
+    answers = chances(app, "yes")
+    assert least == pytest.approx(before) and most == pytest.approx(answers["Observe"], abs=5e-4)
+    assert sorted(answers[["Intervene 1", "Intervene 2"]]) == pytest.approx([least, most], abs=5e-4)
     assert "if smoke → lung" in text(app) and "if lung → smoke" in text(app)
     set_knowledge(tab, require=[("smoke", "lung")])
     assert cards(settled(app, tab))["lung"]["yes"][1:] == pytest.approx([most, most])
@@ -92,10 +98,10 @@ def test_an_intervention_is_set_beside_the_same_cases_without_it(app, tab):
     ask(app, "Intervene", ("xray", "yes"))
     ask(app, "Observe", ("bronc", "yes"))
     rows = tab.study.inputs.data.frame.query("bronc == 'yes'")
-    answers = app.dataframe[0].value.set_index(" ")["yes"] / 100
+    answers = chances(app, "yes")
     assert answers["Before"] == pytest.approx(answers["Intervene"])
     assert answers["Before"] == pytest.approx((rows["dysp"] == "yes").mean(), abs=0.005)
-    assert cards(app)["dysp"]["yes"] == pytest.approx([answers["Before"]] * 3)
+    assert cards(app)["dysp"]["yes"] == pytest.approx([answers["Before"]] * 3, abs=5e-4)
 
 
 def test_a_combination_that_never_occurs_is_called_out(app):
@@ -109,7 +115,7 @@ def test_refused_evidence_leaves_the_graph_and_can_be_undone(app, monkeypatch):
             raise mmhc.InputError("The evidence is impossible.")
         return query.posteriors(network, evidence, **more)
 
-    monkeypatch.setattr(answer_panels, "posteriors", refusing)
+    monkeypatch.setattr(beliefs, "posteriors", refusing)
     ask(app, "Observe", ("smoke", "yes"), ("xray", "yes"))
     assert "impossible" in app.error[0].value and cards(app)
     button(app, "Remove the last").click().run()

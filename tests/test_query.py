@@ -180,7 +180,7 @@ def test_effects_are_those_of_the_whole_equivalence_class(seed):
     answers = effects(data, truth.arcs, 2, target, do, evidence, lambda *arc: arc in known).answers
     reached = []
     for dag in equivalent_dags(truth.arcs, known):
-        joint = enumerated(fit(data, dag), evidence, do, target)
+        joint = enumerated(fit(data, dag, 2), evidence, do, target)
         same = [np.allclose(answer.distribution, joint / joint.sum(), 0, 1e-9) for answer in answers]
         assert sum(same) == 1
         assert all(agrees for agrees, a in zip(same, answers, strict=True) if set(a.arcs) <= set(dag))

@@ -21,10 +21,8 @@ from mmhc_core.work import OnProgress, Progress, Work
 
 BINS = Rule(None, "Number of bins", "For numeric columns with no bins of their own.", int, 2, MAX_LEVELS)
 ROWS = Rule(None, "Number of rows", "How many of the rows to learn from.", int, MIN_ROWS)
-_RULES = {name: RULES[name] for name in ("ess", "significance", "max_conditioning")} | {
-    "bins": BINS,
-    "rows": ROWS,
-}
+SETTINGS = ("ess", "significance", "max_conditioning")
+_RULES = {name: RULES[name] for name in SETTINGS} | {"bins": BINS, "rows": ROWS}
 SWEEPS = {name: rule.label for name, rule in _RULES.items()}
 _USUAL: dict[str, tuple[float, ...]] = {
     "ess": (0.1, 0.5, 1, 2, 5, 10, 20, 50),
@@ -43,6 +41,7 @@ class Sweep:
     what: str
     points: pd.DataFrame = field(repr=False)  # value, arcs, log_likelihood, standard_error and perhaps shd
     networks: tuple[tuple[Arc, ...], ...] = field(repr=False)  # the arcs at each value
+    note: str = ""  # says so if the setting cannot change the graph
 
     @cached_property
     def links(self) -> pd.DataFrame:
@@ -99,7 +98,7 @@ def sweep(
     chosen = _usual(folds.current, what) if values is None else _checked(folds.current, what, values)
     trials = [folds.current.changed(what, value) for value in chosen]
     scores = np.full((len(trials), FOLDS), np.nan)
-    networks: dict[int, tuple[Arc, ...]] = {}
+    networks, note = dict[int, tuple[Arc, ...]](), without_effect(run, what)
 
     def learn_whole(number: int) -> None:
         networks[number] = folds.arcs(trials[number], work.inline())
@@ -107,6 +106,7 @@ def sweep(
     def result() -> Sweep:
         ready = [i for i in range(len(trials)) if i in networks and not np.isnan(scores[i]).any()]
         found = _tables(what, [chosen[i] for i in ready], [networks[i] for i in ready], scores[ready])
+        found = replace(found, note=note)
         return found.against(truth) if truth else found
 
     def so_far() -> Progress:
@@ -132,8 +132,8 @@ def suggest(run: Run, *, threads: int | None = None, progress: OnProgress | None
     """
     check_run(run)
     work, folds = Work(threads, progress), Folds(run)
-    varied = ["bins"] * (folds.current.bins is not None) + ["ess"]
-    varied += ["significance", "max_conditioning"] * run.settings.mmpc
+    varied = ["bins"] * (folds.current.bins is not None)
+    varied += [what for what in SETTINGS if not without_effect(run, what)]
     best, scores = folds.current, dict[Trial, np.ndarray]()
     with work:
         for done, what in enumerate(varied):
@@ -148,6 +148,14 @@ def suggest(run: Run, *, threads: int | None = None, progress: OnProgress | None
     gain = float((scores[best] - scores[folds.current]).mean())
     bins = own_bins if best.bins == folds.current.bins else best.bins
     return Suggestion(best.settings, bins, _sentence(folds.current, best, varied, gain))
+
+
+def without_effect(run: Run, what: str) -> str:
+    """Why every value of this setting gives the same graph here; nothing if it may not."""
+    why = run.problem.idle_settings().get(what)
+    if what in ("significance", "max_conditioning") and not run.settings.mmpc:
+        why = "MMPC is switched off, so nothing is tested."
+    return f"“{SWEEPS[what]}” cannot change this graph. {why}" if why else ""
 
 
 def _over_every_variable(run: Run, arcs: tuple[Arc, ...]) -> Match:

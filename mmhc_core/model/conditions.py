@@ -117,7 +117,7 @@ def _of_number(name: str, labels: tuple[str, ...], cuts: tuple[float, ...], give
     pair = "" if isinstance(given, str) else " a pair (low, high),"
     raise InputError(
         f"{name!r} is a number. Give it a value such as {middle},{pair} or a range such as "
-        f"{' or '.join(labels[:2])}, not {given!r}."
+        f"{' or '.join(map(repr, labels[:2]))}, not {given!r}."
     )
 
 

@@ -37,7 +37,7 @@ def probability_table(network: Network, name: str) -> pd.DataFrame:
     Where one of them would be a parent's name, it gains an underscore. A family with a number and over a
     million combinations lists those that a sample meets, with their "share" of it in place of counts.
 
-    >>> network = fit(pd.DataFrame({"A": ["x", "y", "y"], "B": ["u", "u", "v"]}), [("A", "B")])
+    >>> network = fit(pd.DataFrame({"A": ["x", "y", "y"], "B": ["u", "u", "v"]}), [("A", "B")], ess=2)
     >>> probability_table(network, "B").reset_index()
        A  P(u)  P(v)  n(u)  n(v)  rows  unseen
     0  x  0.75  0.25     1     0     1   False

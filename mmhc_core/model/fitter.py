@@ -24,6 +24,7 @@ from mmhc_core.work import Progress, Work
 
 NUMBER_WORK = 40  # for each cell of such a family, in table cells
 FAMILY_WORK = 300_000  # for such a family, however few its rows
+MOST_KEPT = 4  # models for each variable of a table; those used longest ago make room
 FILLING_FITS = 10  # EM takes about as long as fitting every family so often
 
 # Models with numbers are slow to fit and small to keep, and every intervention on a run needs them again.
@@ -51,7 +52,11 @@ class Fitter:
                 self.work += length * len(family) // 4
             else:
                 kept, key = _kept.setdefault(self.data, {}), self._key(family)
-                self._fitted[family] = kept[key] = kept.get(key) or rows.fitted(family, self.ess)
+                found: Local | None = kept.pop(key, None)
+                self._fitted[family] = kept[key] = found or rows.fitted(family, self.ess)
+                if len(kept) > (most := MOST_KEPT * len(self.data.names) + 100):
+                    for old in list(kept)[: -most * 3 // 4]:
+                        kept.pop(old, None)
                 self.work += NUMBER_WORK * min(length, MOST_ROWS) * len(family)
         return self._fitted[family]
 

@@ -68,7 +68,8 @@ def histogram(
 ) -> pd.DataFrame:
     """A number's distribution in even bars, from "low" to "high": "before" and "now".
 
-    Before, only the `baseline` is observed. A number with few different values has a bar for each, whose ends are the same.
+    Before, only the `baseline` is observed. A number with few different values has a bar for each, whose
+    ends are the same.
     """
     name, bars = network.variable(name), BARS.check("bars", bars)
     network.regression(name)

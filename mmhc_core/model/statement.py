@@ -28,7 +28,7 @@ ASSUMPTIONS = (
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    """Seeing beside doing, and beside the rows. With no intervention, what is observed is also tried as one."""
+    """Seeing beside doing, and beside the rows. With no intervention, the evidence is also tried as one."""
 
     run: Run
     outcome: str
@@ -85,7 +85,8 @@ class Statement:
             claim = f"gives a chance of {now} that {self.outcome} is {level}"
         if self.do:
             where = f" where {described(self.evidence)}" * bool(self.evidence)
-            return f"If you make sure that {described(self.do)}{where}, the network {claim}, against {before} otherwise."
+            doing = f"If you make sure that {described(self.do)}{where}"
+            return f"{doing}, the network {claim}, against {before} otherwise."
         if self.evidence:
             return f"Where {described(self.evidence)}, the network {claim}, against {before} overall."
         return f"Overall, the network {claim}."
@@ -149,8 +150,8 @@ class Statement:
         if self.outcome in reach(forced, children_of(self.run.arcs)):
             return ""
         return (
-            f"No arrows lead from {words.listing(forced)} to {self.outcome}, so intervening changes nothing in "
-            "this network. That does not show that there is no effect: a weak one gets no arc."
+            f"No arrows lead from {words.listing(forced)} to {self.outcome}, so intervening changes nothing "
+            "in this network. That does not show that there is no effect: a weak one gets no arc."
         )
 
     @property

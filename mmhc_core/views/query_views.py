@@ -82,7 +82,7 @@ def card_lines(before: pd.Series, now: Sequence[pd.Series], tally: Tally | None)
 def histogram_chart(
     bars: pd.DataFrame, name: str, now: str, rows: np.ndarray | None, dates: bool
 ) -> go.Figure:
-    """A number from `histogram`: bars for `now`, a line for before, and dots for the matching rows' values."""
+    """A number from `histogram`: bars for `now`, a line for before, and dots for the matching rows."""
     middles = (bars["low"] + bars["high"]) / 2
     x = pd.to_datetime(middles, unit="s") if dates else middles
     figure = go.Figure([go.Bar(x=x, y=bars["now"], name=now, marker_color=palette.SKY)], SMALL)

@@ -30,9 +30,9 @@ MEASURES = {
 }
 
 
-def plain(text: str) -> str:
+def plain(text: str, *most: int) -> str:
     """A name as plotly should show it: short, and never as markup."""
-    return escape(label(text), quote=False)
+    return escape(label(text, *most), quote=False)
 
 
 def _confidence(strength: float, direction: float) -> str:

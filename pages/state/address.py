@@ -1,9 +1,11 @@
-"""The URL of an example, which holds its sample and its settings."""
+"""The URL of an example, which holds its sample, its choice of bins and its settings."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 from mmhc_core import words
+from mmhc_core.analysis.sweep import BINS
+from mmhc_core.data.recipe import Recipe
 from mmhc_core.errors import InputError
 from mmhc_core.examples import EXAMPLES
 from mmhc_core.structure.settings import RULES, Settings
@@ -12,6 +14,7 @@ from pages.state.sources import ROWS, SEED, Source
 from pages.state.table import Table
 
 FIRST_EXAMPLE = "asia"
+OF_TABLE = ("numbers", "bins")
 
 
 def address_of(inputs: Inputs) -> dict[str, str]:
@@ -22,6 +25,7 @@ def address_of(inputs: Inputs) -> dict[str, str]:
     query = {name: str(value).lower() for name, value in inputs.settings.departures().items()}
     query |= {"rows": str(source.rows)} if source.rows != example.rows else {}
     query |= {"sample": str(source.seed)} if source.seed != example.seed else {}
+    query |= {name: str(value) for name, value in inputs.table.recipe.choices().items() if name in OF_TABLE}
     return {"dataset": example.key, **query}
 
 
@@ -35,4 +39,6 @@ def inputs_at(query: Mapping[str, str]) -> Inputs:
     settings = Settings(
         **{name: rule.parse(name, query[name]) for name, rule in RULES.items() if name in query}
     )
-    return Inputs(Table.of(replace(source, rows=rows, seed=seed)), settings)
+    bins = BINS.parse("bins", query["bins"]) if "bins" in query else None
+    recipe = Recipe(bins=bins, numbers=query.get("numbers"))  # type: ignore[arg-type]
+    return Inputs(Table.of(replace(source, rows=rows, seed=seed)).prepared(recipe), settings)

@@ -28,7 +28,7 @@ def test_levels_are_observed_set_and_freed_by_clicking(page, url):
     page.goto(f"{url}/query")
     settle(page)
     click_row(page, "tub", 0)
-    expect(page.get_by_text("if you observe, or make sure, that tub is yes")).to_be_visible()
+    expect(page.get_by_text("Where tub is yes, the network")).to_be_visible()
     _, before, after, _ = card(page, "xray")[0]
     assert before < 0.2 and after > 0.9
     click_row(page, "tub", 0)

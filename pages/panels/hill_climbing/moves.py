@@ -1,4 +1,4 @@
-"""The moves from the graph on screen: ranked, tried by hand, and opened down to their counts."""
+"""The moves from the graph on screen: ranked, tried by hand, and opened down to their counts or points."""
 
 from collections.abc import Callable
 
@@ -90,7 +90,7 @@ def _ranking(chosen: Selections, position: Position, ranking: list[Move]) -> Non
 
 
 def _counts(position: Position, move: Move) -> None:
-    counts = st.expander(f"The counts behind {md(move)}", key="move-counts", on_change="rerun")
+    counts = st.expander(f"The working behind {md(move)}", key="move-counts", on_change="rerun")
     if counts.open:
         with counts:
             show_families(position, move)

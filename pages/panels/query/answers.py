@@ -28,9 +28,7 @@ from pages.state.view import View
 def comparison(view: View, network: Network, query: Query) -> None:
     """Seeing beside doing, and beside the rows."""
     if query.outcome in query.fixed:
-        st.info(
-            f"The outcome, {md(query.outcome)}, is itself fixed. Choose another, or click its level to free it."
-        )
+        st.info(f"The outcome, {md(query.outcome)}, is itself fixed. Choose another, or free it.")
         return
     found = view.memo(
         query, lambda: statement(view.run, query.outcome, dict(query.observed), dict(query.forced))

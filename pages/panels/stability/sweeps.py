@@ -9,7 +9,7 @@ import streamlit as st
 
 from mmhc_core import words
 from mmhc_core.analysis.folds import Folds
-from mmhc_core.analysis.sweep import SWEEPS, Suggestion, Sweep
+from mmhc_core.analysis.sweep import SWEEPS, Suggestion, Sweep, without_effect
 from mmhc_core.views.stability_charts import LINK_ROWS, link_presence, links_chart, sweep_chart, value_text
 from pages.panels import progress, refusals
 from pages.panels.controls import acting, chart, remembered, table
@@ -30,19 +30,20 @@ def panel(view: View) -> None:
     origin = view.run.data.origin
     binned = origin and any(column.included and column.binned for column in origin.columns)
     choices = [what for what in SWEEPS if binned or what != "bins"]
+    idle = {what: without_effect(view.run, what) for what in choices}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         what = st.selectbox(
             "Setting to vary",
             choices,
             format_func=SWEEPS.__getitem__,
             width=260,
-            **remembered(view.chosen, "sweep", choices),
+            **remembered(view.chosen, "sweep", choices, next(what for what in choices if not idle[what])),
         )
         task = SWEEP[what]
-        status = progress.status_unasked(view, task)
+        status = view.status(task, progress.PATIENCE) if idle[what] else progress.status_unasked(view, task)
         st.button(
             "Sweep",
-            type="secondary" if status.current else "primary",
+            type="secondary" if status.current or idle[what] else "primary",
             on_click=view.start,
             args=[task],
             disabled=bool(status.running) and not status.running_outdated,
@@ -55,6 +56,9 @@ def panel(view: View) -> None:
         )
     with st.container(key="report-suggested"):
         _suggestion(view)
+    with st.container(key="report-idle"):
+        if idle[what]:
+            st.info(f"{md(idle[what])} Choose another setting.")
     progress.report(task, status, "Sweep")
     if status.running:
         progress.watch(status.running, task.name, partial(_so_far, view, status), view)
@@ -65,7 +69,7 @@ def panel(view: View) -> None:
         table(points.rename(columns=HEADINGS | {"value": SWEEPS[what]}), 10, column_config={})
         if "shd" in points and (reference := view.inputs.reference):
             st.caption(f"SHD counts the errors against {md(reference.title)}, as Compare does.")
-    else:
+    elif not idle[what]:
         st.info(
             "How much does the network depend on this setting? Press **Sweep** to learn it at several "
             "values, and see which links come and go and which value best predicts held-out rows."
