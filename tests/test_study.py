@@ -207,17 +207,6 @@ def test_a_reload_keeps_an_example_as_it_was_and_a_second_tab_goes_its_own_way()
     assert not tab.browser.tab("linked", {"dataset": "asia"}, []).study.inputs.knowledge
 
 
-def test_undoing_refinement_goes_back_to_the_score_that_it_began_with(monkeypatch):
-    mmhc.learn(CHAIN, preset="accurate")
-    app = open_page(monkeypatch, tab := example("chain"), "network")
-    before = tab.study.inputs.settings
-    for label in ("Refine", "Look for weaker links too"):
-        settled(button(app, label).click().run(), tab)
-    assert "with BDmix in place of BDeu" in text(app)
-    settled(button(app, "Undo refinement").click().run(), tab)
-    assert tab.view().run.settings == before
-
-
 def test_the_graph_stays_when_the_reference_no_longer_fits(monkeypatch):
     tab = example("asia")
     give_reference(tab, "two.csv", ("asia", "tub"))

@@ -77,10 +77,8 @@ def why_empty(run: Run) -> str:
 
 def outcome_roles(found: Outcome) -> dict[str, str]:
     """The outcome first, then the variables that are connected with it, the nearest first."""
-    return {found.name: "chosen"} | {
-        other: "plain" if role == "shares a consequence" else role
-        for other, (role, _) in found.places.items()
-    }
+    roles = {other: role for other, (role, _) in found.places.items() if role != "shares a consequence"}
+    return {found.name: "chosen"} | roles | dict.fromkeys(found.having("shares a consequence"), "blanket")
 
 
 def shares(stability: Stability | None, arc: Arc) -> list[str]:

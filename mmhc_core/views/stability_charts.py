@@ -15,7 +15,7 @@ from mmhc_core.analysis.sweep import SWEEPS, Sweep
 from mmhc_core.graph.dag import Arc, link
 from mmhc_core.views import palette
 from mmhc_core.views.layout import label
-from mmhc_core.views.pictures import picture
+from mmhc_core.views.pictures import picture, shares
 from mmhc_core.views.player_charts import SMALL
 from mmhc_core.views.scene import Scene
 
@@ -35,16 +35,17 @@ def plain(text: str, *most: int) -> str:
     return escape(label(text, *most), quote=False)
 
 
-def _confidence(strength: float, direction: float) -> str:
-    return f"strength {strength:.0%}, this direction {direction:.0%}" if strength else "never found"
+def _confidence(found: Stability, arc: Arc) -> str:
+    return (
+        "strength {}, this direction {}".format(*shares(found, arc)) if found.of(*arc)[0] else "never found"
+    )
 
 
 def edge_details(found: Stability, arcs: Sequence[Arc]) -> dict[Arc, tuple[float, str]]:
     """For each arc a width that shows its strength, and a tooltip."""
-    shares = {arc: found.of(*arc) for arc in arcs}
     return {
-        arc: (0.5 + 3.5 * s, f"{words.arrows(map(label, arc))}: {_confidence(s, d)}")
-        for arc, (s, d) in shares.items()
+        arc: (0.5 + 3.5 * found.of(*arc)[0], f"{words.arrows(map(label, arc))}: {_confidence(found, arc)}")
+        for arc in arcs
     }
 
 
@@ -61,10 +62,10 @@ def heat_map(names: Sequence[str], found: Stability) -> go.Figure:
     if len(names) > HEAT_MAP_VARIABLES:
         strongest = pd.unique(found.edges[["from", "to"]].to_numpy().ravel())
         names = list(strongest[:HEAT_MAP_VARIABLES]) or names[:HEAT_MAP_VARIABLES]
-    shares = np.array([[found.of(a, b) for b in names] for a in names])
+    both = np.array([[found.of(a, b) for b in names] for a in names])
     ticks = [plain(name) for name in names]
     cells = go.Heatmap(
-        z=shares.prod(axis=2),
+        z=both.prod(axis=2),
         zmin=0,
         zmax=1,
         xgap=1,
@@ -72,8 +73,11 @@ def heat_map(names: Sequence[str], found: Stability) -> go.Figure:
         colorscale=[[0, "rgba(138,143,152,0.12)"], [1, palette.BLUE]],
         colorbar={"thickness": 10, "tickformat": ".0%", "outlinewidth": 0, "xpad": 2},
         text=[
-            [f"{a} → {b}<br>{_confidence(s, d)}" for b, (s, d) in zip(ticks, row, strict=True)]
-            for a, row in zip(ticks, shares, strict=True)
+            [
+                f"{a} → {b}<br>{_confidence(found, (parent, child))}"
+                for b, child in zip(ticks, names, strict=True)
+            ]
+            for a, parent in zip(ticks, names, strict=True)
         ],
         hoverinfo="text",
     )

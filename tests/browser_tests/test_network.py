@@ -34,6 +34,10 @@ def test_an_upload_follows_each_control_and_survives_a_reload(page, url, chromiu
     (tmp_path / "ragged.csv").write_text("a,b\n1,2\n3,4\n5,6,7\n8,9\n")
     page.goto(f"{url}/data")
     upload(page, tmp_path / "claims.csv")
+    expect(page.get_by_text("The strongest links")).to_be_visible()
+    use_tool(page, "MMHC as published")
+    page.get_by_role("link", name="claims.csv was read").click()
+    settle(page)
     upload(page, tmp_path / "ragged.csv")
     expect(page.get_by_test_id("stAlert").first).to_contain_text("ine 4")
     go_to(page, "Network")
@@ -65,7 +69,9 @@ def test_finding_a_missing_edge_requiring_it_and_seeing_shd_fall(page, url):
     use_tool(page, "Compare")
     shd = page.get_by_test_id("stMetricValue").first
     expect(shd).to_have_text("1")
-    assert [arc for arc, role in drawn_edges(page).items() if role != "right"] == [("asia", "tub")]
+    assert [arc for arc, role in drawn_edges(page).items() if not role.startswith("right")] == [
+        ("asia", "tub")
+    ]
     use_tool(page, "Why?")
     click_node(page, "asia")
     click_node(page, "tub")
@@ -84,12 +90,12 @@ def test_finding_a_missing_edge_requiring_it_and_seeing_shd_fall(page, url):
 def test_refining_and_comparing_with_a_pinned_run(page, url):
     run = mmhc.learn(EXAMPLES["alarm"].table(), refine=True)
     page.goto(f"{url}/network?dataset=alarm")
-    expect(page.get_by_text("higher exists")).to_be_visible()
+    expect(page.get_by_text("fits better exists")).to_be_visible()
     use_tool(page, "Compare")
     choose(page, "Compare with", "A pinned run")
     click(page, "Pin this run")
-    click(page, "Refine")
-    expect(page.get_by_text("Refinement raised the score")).to_be_visible()
+    use_tool(page, "Refined")
+    expect(page.get_by_text("They first part here")).to_be_visible()
     assert {arc for arc, role in drawn_edges(page).items() if role != "delete"} == set(run.arcs)
     click(page, "Watch where they part")
     expect(page.get_by_test_id("step-caption")).to_contain_text("Refinement raises the score")
@@ -100,10 +106,11 @@ def test_looking_for_weaker_links_gives_the_accurate_preset(page, url):
     refined, accurate = mmhc.learn(table, refine=True), mmhc.learn(table, preset="accurate")
     assert len(accurate.arcs) > len(refined.arcs)
     page.goto(f"{url}/network?dataset=child&rows=1000&refine=true")
-    click(page, "Look for weaker links too")
-    expect(page.get_by_text(f"{len(accurate.arcs)} arcs", exact=True)).to_be_visible()
+    click(page, "Look for weaker links")
+    expect(page.get_by_text(f"{len(accurate.arcs)} links", exact=True)).to_be_visible()
     expect(page).to_have_url(re.compile("score=bdmix"))
-    expect(page.get_by_role("button", name="Look for weaker links too")).to_have_count(0)
+    click(page, "Leave them out")
+    expect(page.get_by_text(f"{len(refined.arcs)} links", exact=True)).to_be_visible()
 
 
 def test_names_stay_text_on_every_page(page, url, tmp_path):
@@ -111,6 +118,7 @@ def test_names_stay_text_on_every_page(page, url, tmp_path):
     frame.to_csv(tmp_path / "*markup*.csv", index=False)
     page.goto(f"{url}/data")
     upload(page, tmp_path / "*markup*.csv")
+    page.get_by_role("link", name="*markup*.csv was read").click()
     expect(page.get_by_role("heading", name="*markup*.csv")).to_be_visible()
     for title in ("Overview", "MMPC", "Hill climbing", "Stability", "Query", "Export", "Network"):
         go_to(page, title)
@@ -120,11 +128,11 @@ def test_names_stay_text_on_every_page(page, url, tmp_path):
     assert on_player(page, "p.scene.nodes.map(node => node.title)") == MARKUP
     use_tool(page, "Outcome")
     click_node(page, MARKUP[1])
-    shown = page.locator("p", has_text="Direct neighbours").inner_text().replace("\u2060", "")
+    shown = page.locator("p", has_text="Markov blanket").inner_text().replace("\u2060", "")
     assert MARKUP[0] in shown and MARKUP[2] in shown
     assert not page.locator("[data-testid=stMain] a[href*=example]").count()
     use_tool(page, "Independence")
     click_node(page, MARKUP[0])
     click_node(page, MARKUP[2])
     expect(page.locator("p", has_text="The graph says")).to_contain_text(MARKUP[1])
-    assert set(drawn_edges(page).values()) == {"path"}
+    assert set(drawn_edges(page).values()) == {"path link"}

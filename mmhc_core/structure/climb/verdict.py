@@ -84,10 +84,14 @@ class ClimbVerdict(Verdict):
         if self.stage.before.restriction is None:
             yield "MMPC was turned off, so no test was made."
         deciding = self.step() if decided else None
-        for step in (self.stage.steps[index] for index in self._moves):
-            if step is not deciding:
-                late = step.index >= self.stage.log.best_at
-                yield sentence(self._event(step) + ", past the best graph, so it did not last" * late)
+        others = [step for step in (self.stage.steps[index] for index in self._moves) if step is not deciding]
+        late = [step for step in others if step.index >= self.stage.log.best_at]
+        yield from (sentence(self._event(step)) for step in others[: len(others) - len(late)])
+        if len(late) == 1:
+            yield sentence(f"{self._event(late[0])}, past the best graph, so it did not last")
+        elif late:
+            moves = words.listing(f"{step.index + 1:,}" for step in late)
+            yield f"Past its best graph the search also tried changing it (moves {moves}), which did not last."
 
     def _event(self, step: Step) -> str:
         return (

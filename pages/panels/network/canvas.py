@@ -36,7 +36,7 @@ class Canvas:
 def toolbar(view: View) -> Container:
     """Returns the room that is left at its end."""
     run = view.run
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="toolbar"):
         st.markdown(
             f"**{words.count(len(run.arcs), 'link')}**",
             help=f"How well the network fits for its size (its score) is {run.score:,.3f}: the log of "
@@ -76,9 +76,9 @@ def choose_pair(view: View, canvas: Canvas) -> Arc | None:
 
     left, right = st.columns(2)
     with left:
-        a = variable_box("First variable", view, "a")
+        a = variable_box("First variable", view, "a", "Choose")
     with right:
-        b = variable_box("Second variable", view, "b")
+        b = variable_box("Second variable", view, "b", "Choose")
     canvas.on_pick, canvas.nodes = pick, dict.fromkeys(filter(None, (a, b)), "chosen")
     if a and b and a != b:
         return a, b

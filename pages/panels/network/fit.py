@@ -66,7 +66,7 @@ def _line(view: View, result: Result, found: Contradiction, place: str) -> None:
     )
     refusals.show(f"add-{key}")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
-        st.markdown(f"{md(found)} :gray[(p = {words.p_value(found.log_p)})]", width="stretch")
+        st.markdown(f"{md(found)} :gray[(p\u00a0=\u00a0{words.p_value(found.log_p)})]", width="stretch")
         st.button("Why?", key=f"why-{key}", on_click=ask_why, args=[view, *pair], size="small")
         st.button(
             "Add", help=md(adding), disabled=not arc, size="small", **acting(f"add-{key}", require, view, arc)

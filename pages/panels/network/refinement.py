@@ -3,12 +3,10 @@
 import streamlit as st
 
 from mmhc_core import words
+from mmhc_core.graph.dag import link
 from mmhc_core.stats.registry import SCORES
 from mmhc_core.structure.settings import RULES
-from mmhc_core.structure.steps import Step
-from mmhc_core.views.changes import describe
 from pages.panels.controls import acting
-from pages.panels.text import md
 from pages.state import reach
 from pages.state.inputs import Edit
 from pages.state.tasks import REFINED, RUN
@@ -67,11 +65,11 @@ def invite(view: View) -> None:
     """Say what refinement changed, or offer it if a better graph is known to exist."""
     run = view.run
     if run.settings.refine:
-        now, before = set(run.arcs), set(run.stages[-1].before.arcs)
-        added, removed = tuple(sorted(now - before)), tuple(sorted(before - now))
-        change = describe(Step("refinement", "improve", added=added, removed=removed))
-        found = f"a network that fits better than MMHC's: {change}" if change else "nothing better than MMHC"
-        st.caption(md(f"Refinement found {found}."))
+        now, before = ({link(*arc) for arc in arcs} for arcs in (run.arcs, run.stages[-1].before.arcs))
+        turned = len(set(run.arcs) - set(run.stages[-1].before.arcs)) - len(now - before)
+        changes = f"links: {len(now - before):,} added, {len(before - now):,} removed, {turned:,} turned"
+        better = f"a network that fits better than MMHC's ({changes})"
+        st.caption(f"Refinement found {better if turned or now != before else 'nothing better than MMHC'}.")
     elif run.data.codes.size <= TRY_UP_TO and view.is_current:
         view.ensure(REFINED)
         status = view.status(REFINED, 0.2)

@@ -22,6 +22,11 @@ def tool(view: View, canvas: Canvas) -> None:
         if run.arcs and (unlinked := alone(run)):
             st.markdown(f"**Linked to nothing:** {md(words.listing(unlinked, 8))}.")
         fit.findings(view)
+        if run.arcs and not run.knowledge.tiers and not view.truth:
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.markdown("Arrows learned from the rows alone can point backwards.", width="stretch")
+                tiers = view.chosen, "tool", "Knowledge"
+                st.button("Say what came first", size="small", on_click=setattr, args=tiers)
         refinement.invite(view)
 
 

@@ -10,7 +10,7 @@ from mmhc_core import words
 from mmhc_core.analysis.bootstrap import OPTIONS, THRESHOLD, Stability
 from mmhc_core.graph.dag import link
 from mmhc_core.views.layout import WHOLE_UP_TO, layered
-from mmhc_core.views.pictures import arc_roles, picture
+from mmhc_core.views.pictures import BY_YOU, arc_roles, picture
 from mmhc_core.views.scene import Scene, encode
 from mmhc_core.views.stability_charts import HEAT_MAP_VARIABLES, consensus_scene, heat_map
 from pages.panels import graph, progress
@@ -117,6 +117,10 @@ def _result(view: View, found: Stability, final: bool = True) -> None:
     rows["In the consensus"], rows["In the learned network"] = (
         [each in chosen for each in links] for chosen in (now, before)
     )
+    imposed = [found.knowledge.directs(*arc) for arc in zip(rows["From"], rows["To"], strict=True)]
+    if any(imposed):
+        rows["Direction confidence"] = rows["Direction confidence"].mask(imposed)
+        rows.insert(4, "Direction", [BY_YOU * each for each in imposed])
     share = st.column_config.ProgressColumn(format="percent", min_value=0, max_value=1, color="blue")
     table(rows.round(3), 12, column_config={"Strength": share, "Direction confidence": share})
 
