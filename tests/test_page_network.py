@@ -9,6 +9,7 @@ from mmhc_core.analysis.summary import signs_of
 from mmhc_core.examples import EXAMPLES
 from mmhc_core.files.project import project_bytes
 from mmhc_core.structure.settings import DEFAULTS, PRESETS
+from pages.state import reach
 from tests.studies import button, example, learned, open_page, set_settings, settled, text, uploaded
 
 CHAIN = EXAMPLES["chain"].table(500)
@@ -24,6 +25,13 @@ def test_an_upload_goes_to_its_refined_result_and_examples_stay_plain(monkeypatc
     assert app.segmented_control(key="method").value == "Refined" and tab.view().run.settings.refine
     tab.open_example("chain")
     assert tab.study.inputs.settings == DEFAULTS
+
+
+def test_bdmix_outlasts_neither_the_switch_to_mmhc_nor_a_new_upload():
+    tab = example("chain", refine="true", score="bdmix")
+    assert reach.refined(tab.study.inputs, False).settings == DEFAULTS
+    tab.open_file("mine.csv", CHAIN.to_csv(index=False).encode())
+    assert tab.study.inputs.settings == DEFAULTS.changed(refine=True)
 
 
 def test_a_project_keeps_its_settings():

@@ -299,9 +299,3 @@ def test_undo_comes_back_to_the_run_that_a_project_saved():
     for _ in range(6):
         tab.study.undo()
     assert learned(tab).run.stages[0].log is saved.stages[0].log
-
-
-def test_turning_refinement_off_forgets_the_score_that_it_began_with():
-    inputs = replace(example("chain", refine="true", score="bdmix").study.inputs, unrefined_score="bdeu")
-    assert inputs.with_settings(ess=3).unrefined_score == "bdeu"
-    assert inputs.with_settings(refine=False).unrefined_score is None

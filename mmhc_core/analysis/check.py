@@ -8,7 +8,7 @@ whose gaps were filled, since those repeat the faults of the network that filled
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -100,6 +100,9 @@ def check(run: Run, *, threads: int | None = None, progress: OnProgress | None =
 
 def fit_of(problem: Problem, arcs: Sequence[Arc], work: Work | None = None) -> Fit:
     """`check` for any DAG over the problem's variables, with the number of tests."""
+    if len(repeats := problem.sample.repeats):  # which the score counted once
+        once = np.delete(np.arange(problem.data.rows), repeats)
+        problem = replace(problem, sample=Sample(problem.data.take(once), problem.sample.observed.take(once)))
     work, (parents, implied) = work or Work(1), _implied(problem, arcs)
     level, tests = LEVEL / max(np.count_nonzero(implied), 1), {}
 

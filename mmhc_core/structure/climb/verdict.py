@@ -91,7 +91,7 @@ class ClimbVerdict(Verdict):
             yield sentence(f"{self._event(late[0])}, past the best graph, so it did not last")
         elif late:
             moves = words.listing(f"{step.index + 1:,}" for step in late)
-            yield f"Past its best graph the search also tried changing it (moves {moves}), which did not last."
+            yield f"Past its best graph the search tried changing it (moves {moves}), which did not last."
 
     def _event(self, step: Step) -> str:
         return (

@@ -21,6 +21,10 @@ def tool(view: View, canvas: Canvas) -> None:
             _links(view)
         if run.arcs and (unlinked := alone(run)):
             st.markdown(f"**Linked to nothing:** {md(words.listing(unlinked, 8))}.")
+        if repeats := len(run.problem.sample.repeats):
+            st.markdown(
+                f"**Entered twice?** {words.count(repeats, 'row')} that repeat others were not scored."
+            )
         fit.findings(view)
         if run.arcs and not run.knowledge.tiers and not view.truth:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
