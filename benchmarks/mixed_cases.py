@@ -167,7 +167,8 @@ SETS: dict[str, dict[str, list[Maker]]] = {
     "final": {
         "Linear Gaussian": [
             *_each(additive, (25, 3), (50, 4)),
-            *(partial(published, name) for name in ("magic-irri", "arth150")),
+            partial(published, "magic-irri"),
+            *_each(additive, (60, 2)),
         ],
         "Skewed margins": _each(
             skewed, (12, 2.5), (25, 2), (35, 4), (40, 3),

@@ -159,7 +159,7 @@ def _drop_idle_curves(stack: Stack, critical: np.ndarray) -> None:
             for column in range(
                 spans[other, STRAIGHT], spans[other, STRAIGHT_END] if other != variable else 0
             ):
-                straight = stack.correlations[column, column] - line[column] ** 2
+                straight = stack.diagonal[column] - line[column] ** 2
                 ratio, stack.now.size = max(ratio, straight / hold(stack, column, column + 1)), size
         if size < 2 or (stack.rows - size - 1) * math.log(ratio) < critical[size - 1]:
             spans[variable, CURVES_END] = spans[variable, CURVES]

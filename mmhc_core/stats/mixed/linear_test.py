@@ -72,7 +72,8 @@ def hold_given(test: LinearTest, target: int, given: np.ndarray, means: int) -> 
     stack, now = test.stack, test.now
     for variable in given:
         hold_straight(stack, variable)
-        hold_curves(stack, variable)
+        if has_curves(stack, variable):
+            hold_curves(stack, variable)
     now.free = stack.rows - stack.now.size - means
     now.left, now.width = _remainder(stack, target)
 
@@ -95,9 +96,9 @@ def compare(stack: Stack, now: Any, target: int, other: int) -> tuple[float, int
         if not (now.width and its_width) or (bent >= 0 and not (dof and has_curves(stack, bent))):
             continue
         response, left, width = (
-            (other, its_left, its_width) if bent == target else (target, now.left, now.width)
+            (target, now.left, now.width) if bent == other else (other, its_left, its_width)
         )
-        hold_straight(stack, target if bent == target else other)
+        hold_straight(stack, other if bent == other else target)
         if bent >= 0:
             hold_curves(stack, bent)
         terms, share = stack.now.size - base, hold_straight(stack, response) / left
@@ -118,5 +119,8 @@ def conclude(test: LinearTest, i: int, statistic: float, dof: int, conditional: 
         test.association[i] = math.inf
         return False
     if is_significant(test.significance, statistic, dof):
-        test.association[i] = -log_tail(statistic, dof)
+        closed = dof == 1 and statistic < 1000  # the usual case, for which the tail has a quick form
+        test.association[i] = -(
+            math.log(math.erfc(math.sqrt(statistic / 2))) if closed else log_tail(statistic, dof)
+        )
     return True

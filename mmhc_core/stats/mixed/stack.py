@@ -29,6 +29,7 @@ class Stack(NamedTuple):
     """One thread's regression."""
 
     correlations: np.ndarray
+    diagonal: np.ndarray
     spans: np.ndarray
     categories: int  # how many there are; they come first in canonical order
     rows: int
@@ -42,6 +43,7 @@ def make_stack(correlations: np.ndarray, spans: np.ndarray, categories: int, row
     most, between = min(len(correlations), MOST_HELD) + 1, np.empty((len(correlations), cells))
     return Stack(
         correlations,
+        correlations.diagonal().copy(),
         spans,
         categories,
         rows,
@@ -62,7 +64,8 @@ def hold(stack: Stack, low: int, high: int) -> float:
     for column in range(low, high):
         held[size], squares = column, 0.0
         for i in range(size + 1):
-            part, shared = stack.correlations[column, held[i]], 0
+            # Held columns change seldom, so their rows stay in the processor's cache.
+            part, shared = stack.correlations[held[i], column] if i < size else stack.diagonal[column], 0
             for cell in range(stack.now.cells):
                 shared += int(stack.between[column, cell] * stack.between[held[i], cell] * FIXED_POINT)
             part -= shared / FIXED_POINT
