@@ -88,5 +88,15 @@ def test_signs_in_words_agree_with_the_rows(levels):
     signs = signs_of(mmhc.learn(frame, tiers=[["ill", "dose"], ["kg", "harm"]]))
     assert {signs.trend(arc): sign for arc, sign in signs.arcs.items()} == {
         "ill = yes goes with lower kg": -1,
-        "harm goes both ways with dose": 0,
+        "harm varies with dose, but not steadily up or down": 0,
     }
+
+
+def test_thin_cells_do_not_take_a_clear_sign_away():
+    random = np.random.default_rng(0)
+    a, b, c = random.integers(0, 5, (3, 300))
+    d = np.clip(a - b // 2 + random.integers(-1, 3, 300), 0, 4)
+    frame = pd.DataFrame({"a": a, "b": b, "c": c, "d": d}).apply(pd.Categorical, ordered=True)
+    data = mmhc.prepare(frame, columns=dict.fromkeys("abcd", mmhc.Column(kind="ordered")))
+    run = mmhc.learn(data, require=[(name, "d") for name in "abc"], max_parents=3)
+    assert [signs_of(run).arcs[name, "d"] for name in "ab"] == [1, -1]

@@ -32,10 +32,12 @@ from mmhc_core.work import OnProgress, Progress, Work
 
 # For all the tests together. It is under 5%, since a test's p-value is only approximate so far into the tail.
 LEVEL = 0.01
+MARGIN = 10  # a regression must pass its level by this factor: it assumes a shape, and an even spread
 METHOD = (
     "Each variable was tested against every other that does not descend from it, with its parents held "
-    f"fixed, at a level of {LEVEL} for all the tests together (Bonferroni). G² was scaled down to its exact "
-    "mean in sparse tables, and filled gaps did not count as evidence."
+    f"fixed, at a level of {LEVEL} for all the tests together (Bonferroni), or {LEVEL / MARGIN} where "
+    "numbers took part. G² was scaled down to its exact mean in sparse tables, and filled gaps did not "
+    "count as evidence."
 )
 
 
@@ -104,7 +106,7 @@ def fit_of(problem: Problem, arcs: Sequence[Arc], work: Work | None = None) -> F
         once = np.delete(np.arange(problem.data.rows), repeats)
         problem = replace(problem, sample=Sample(problem.data.take(once), problem.sample.observed.take(once)))
     work, (parents, implied) = work or Work(1), _implied(problem, arcs)
-    level, tests = LEVEL / max(np.count_nonzero(implied), 1), {}
+    level, tests = LEVEL / max(int(np.count_nonzero(implied)), 1), {}
 
     def share(targets: range, tester: Any) -> list[Contradiction]:
         found: list[Contradiction] = []
@@ -157,9 +159,10 @@ def _confirmed(
         log_p = _scaled_tail(statistic, dof, by_chance.get(i, dof))
         if log_p < math.log(level) and problem.sample.observed.gaps:
             log_p = max(log_p, _without_gaps(problem, [target, int(others[i]), *given], statistic, dof))
-        if log_p < math.log(level):
+        if log_p < math.log(level if i in by_chance else level / MARGIN):
             pair = (names[others[i]], names[target])
-            yield Contradiction(*(pair if given else link(*pair)), problem.data.named(given), log_p)
+            a, b = pair if given else link(*pair)
+            yield Contradiction(a, b, problem.data.named(given), log_p)
 
 
 def _scaled_tail(statistic: float, dof: int, by_chance: float) -> float:

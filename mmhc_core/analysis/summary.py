@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mmhc_core.data.dataset import Dataset
+from mmhc_core.data.dataset import GAP, Dataset
 from mmhc_core.errors import InputError
 from mmhc_core.graph.dag import Arc
 from mmhc_core.model.fit import fit
@@ -16,12 +16,13 @@ from mmhc_core.structure.run import Run
 
 MOST_CHILDREN = 100  # signs are worked out for the arcs into so many variables: those with the strongest
 CELLS, LEAST_ROWS = 200_000, 10_000  # of a longer table, evenly spaced rows are fitted
+CLEAR, STRAIGHT = 9, 0.75  # a line's t², and its share of what the levels explain beyond chance
 AFFIRMING = frozenset({"yes", "y", "true", "present", "positive", "high", "on"})
 
 
 @dataclass(frozen=True)
 class Signs:
-    """1 or -1; 0 where the child goes both ways; None where an end has no order.
+    """1 or -1; 0 where the child does not move steadily one way; None where an end has no order.
 
     A variable with two levels rises from the first of its `ends` to the second: from no to yes, in whichever
     order those are listed. An ordered answer in words rises between its `ends` too.
@@ -39,7 +40,7 @@ class Signs:
         if sign is None:
             return f"{parent} goes with {child}"
         if not sign:
-            return f"{child} goes both ways with {parent}"
+            return f"{child} varies with {parent}, but not steadily up or down"
         return f"{self._towards(parent, 1)} goes with {self._towards(child, sign)}"
 
     def _towards(self, name: str, way: int) -> str:
@@ -79,7 +80,11 @@ def signs_of(run: Run, arcs: Collection[Arc] | None = None) -> Signs:
         found = arc_signs(_fitted(run, children)) if children else {}
     except InputError:  # a table too large to fit
         found = {}
-    signs = {arc: found[arc] for arc in wanted if arc[1] in children and arc in found}
+    signs = {
+        arc: _overall(run, arc) if found[arc] == 0 else found[arc]
+        for arc in wanted
+        if arc[1] in children and arc in found
+    }
     turns = {arc: (-1) ** sum(_is_turned(data, name) for name in arc) for arc in signs}
     return Signs(data, {arc: sign and sign * turns[arc] for arc, sign in signs.items()})
 
@@ -92,10 +97,34 @@ def _fitted(run: Run, children: set[str]) -> Network:
     """The families of these variables, and those of their parents, which say how the parents go together."""
     near = children | {parent for parent, child in run.arcs if child in children}
     arcs, data = [arc for arc in run.arcs if arc[1] in near], run.filled
-    data = data.select(sorted(data.numbers({name for arc in arcs for name in arc})))
+    return fit(_some_rows(data, {name for arc in arcs for name in arc}), arcs, run.settings.ess)
+
+
+def _some_rows(data: Dataset, names: set[str]) -> Dataset:
+    data = data.select(sorted(data.numbers(names)))
     if data.rows > (most := max(LEAST_ROWS, CELLS // len(data.names))):
         data = data.take(np.linspace(0, data.rows - 1, most).astype(int))
-    return fit(data, arcs, run.settings.ess)
+    return data
+
+
+def _overall(run: Run, arc: Arc) -> int:
+    """A table's thin cells wobble. So ask the rows whether a line gives most of what the levels explain."""
+    others = [other for other, child in run.arcs if child == arc[1] and other != arc[0]]
+    data = _some_rows(run.filled, {*arc, *others})
+    ends = data.numbers(arc)
+    data = data.take(np.flatnonzero(np.all([data.codes[v] < (data.points[v] or GAP) for v in ends], axis=0)))
+    x, y = data.codes[ends].astype(float)
+    levels, *held = (np.eye(len(data.levels[v]))[data.codes[v]] for v in data.numbers([arc[0], *others]))
+
+    def regress(*columns: np.ndarray) -> tuple[float, float, int]:
+        design = np.column_stack([*columns, *held, np.ones(data.rows)])
+        slopes, _, rank, _ = np.linalg.lstsq(design, y)
+        return slopes[0], ((y - design @ slopes) ** 2).sum(), int(rank)
+
+    (_, total, few), (slope, by_line, _), (_, by_levels, many) = regress(), regress(x), regress(levels)
+    noise, line = by_levels / max(data.rows - many, 1), total - by_line
+    explained = total - by_levels - (many - few - 1) * noise
+    return int(np.sign(slope)) if line > max(CLEAR * noise, STRAIGHT * explained, 1e-9) else 0
 
 
 def _is_turned(data: Dataset, name: str) -> bool:

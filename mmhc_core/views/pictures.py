@@ -23,7 +23,7 @@ ARROWS_MEAN = (
     "even settled arrows are sometimes learned backwards."
 )
 BY_YOU = "set by you"
-SIGN_MARKS = {1: "+", -1: "−", 0: "both ways", None: ""}
+SIGN_MARKS = {1: "+", -1: "−", 0: "mixed", None: ""}
 
 
 def arc_roles(run: Run, all_arrows: bool = False) -> dict[Arc, str]:
