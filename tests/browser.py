@@ -11,6 +11,9 @@ import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
+from mmhc_core.views.scene import asset, script
+from tests import geometry
+
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 SCREEN = {"width": 1366, "height": 768}
 
@@ -134,6 +137,42 @@ def drawn_edges(page):
     titles = on_player(page, "p.scene.nodes.map(node => node.title)")
     drawn = on_player(page, "[...p.graph.drawn.edges].filter(([id]) => id[0] !== '_')")
     return {tuple(titles[int(end)] for end in edge.split(">")): role for edge, (role, _) in drawn}
+
+
+def bare_player(page):
+    """A page with the player's code and nothing else, for `mount`."""
+    page.set_content(f"<style>{asset('player.css')}</style><div id=host></div>")
+    page.add_script_tag(content=script())
+    return page
+
+
+def mount(page, scene):
+    page.evaluate("scene => MMHC.mount(host, { scene }, (...heard) => (window.heard = heard))", scene)
+
+
+def drawing_faults(page):
+    """How the picture misleads, from its nodes' boxes and the lines that its edges put on the canvas."""
+    boxes, lines = on_player(
+        page,
+        """(() => {
+            const { body, canvas } = p.graph.network, ctx = canvas.getContext(), lines = [];
+            p.graph.network.redraw();
+            for (const id of body.edgeIndices) {
+                const points = [];
+                ctx.lineTo = ctx.moveTo = (x, y) => points.push([x, y]);
+                body.edges[id].draw(ctx);
+                lines.push([id, p.graph.strokes.get(id).style.arrow ? points.slice(0, -2) : points]);
+            }
+            delete ctx.lineTo, delete ctx.moveTo;
+            const nodes = body.nodeIndices.map((id) => body.nodes[id]);
+            return [nodes.map(({ id, x, y, shape }) => [id, x, y, shape.width, shape.height]), lines];
+        })()""",
+    )
+    ends = {edge: tuple(map(int, edge.lstrip("_").split(">"))) for edge, _ in lines}
+    on_top = {ends[edge]: points for edge, points in lines if edge[0] != "_"}
+    bands = {frozenset(ends[edge]): (ends[edge], points) for edge, points in lines if edge[0] == "_"}
+    bare = dict(band for pair, band in bands.items() if pair not in set(map(frozenset, on_top)))
+    return geometry.faults({number: box for number, *box in boxes}, on_top | bare)
 
 
 def node_point(page, name):

@@ -11,7 +11,8 @@ from typing import Any
 
 from mmhc_core.files.formats.xml_text import printable
 from mmhc_core.graph.dag import Arc
-from mmhc_core.views.layout import GRAPHVIZ, LABEL_LENGTH, WHOLE_UP_TO, Layout, layered, node_size
+from mmhc_core.views.graphviz import LOCK as GRAPHVIZ
+from mmhc_core.views.layout import LABEL_LENGTH, WHOLE_UP_TO, Layout, layered, node_size
 from mmhc_core.views.palette import EDGES, NODES
 
 FONT, FONT_SIZE, LINE = "Helvetica,Arial,sans-serif", 19, 23

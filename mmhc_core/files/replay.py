@@ -13,6 +13,7 @@ from mmhc_core.views.mmpc_story import TargetStory
 from mmhc_core.views.pictures import ARROWS_MEAN, arc_roles, picture, why_empty
 from mmhc_core.views.scene import Scene, asset, encode, script
 from mmhc_core.views.search_story import SearchStory
+from mmhc_core.views.weights import weights_of
 
 MOST_TARGETS, MOST_SEARCH_FRAMES = 100, 10_000
 
@@ -74,10 +75,11 @@ def _apart(scene: Scene, names: Sequence[str]) -> Scene:
 def _page(project: Project, scenes: Sequence[Scene], **values: Any) -> str:
     run, layout, names = project.run, project.layout, project.run.data.names
     if len(names) <= WHOLE_UP_TO and not layout.keys() >= set(names):
-        layout = {**layered(names, run.arcs), **layout}
+        layout = {**layered(names, run.arcs, tiers=run.knowledge.tiers), **layout}
+    scene = encode(scenes, layout, weights_of(run, project.stability))
     return render(
         "replay.html",
-        scene=encode(scenes, layout).replace("<", "\\u003c"),  # so that no name can end its script element
+        scene=scene.replace("<", "\\u003c"),  # so that no name can end its script element
         player=script(),
         player_css=asset("player.css"),
         size=f"{words.count(run.data.rows, 'row')}, {words.count(len(names), 'variable')}",

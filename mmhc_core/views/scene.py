@@ -16,7 +16,8 @@ from typing import Any
 from mmhc_core.graph.dag import Arc
 from mmhc_core.views.layout import WHOLE_UP_TO, Layout, label
 from mmhc_core.views.listing import Line, read_source
-from mmhc_core.views.palette import EDGES, NODES
+from mmhc_core.views.palette import EDGES, NODES, SIGNS
+from mmhc_core.views.weights import Weights
 
 Bar = tuple[str, float, float, float]  # a level, its probability before, and the least and most it is now
 
@@ -24,8 +25,7 @@ OPTIONS = {
     "physics": {"enabled": False},
     "layout": {"improvedLayout": False},
     "interaction": {"hover": True, "selectConnectedEdges": False, "tooltipDelay": 150, "zoomSpeed": 0.6},
-    "nodes": {"margin": 6, "borderWidth": 1.5, "borderWidthSelected": 4, "labelHighlightBold": False},
-    "edges": {"arrowStrikethrough": False, "selectionWidth": 2, "hoverWidth": 1},
+    "edges": {"smooth": False},
 }
 
 
@@ -63,6 +63,7 @@ class Scene:
     under: Mapping[Arc, str] = field(default_factory=dict)  # edges that lie under the others throughout
     edge_details: Mapping[Arc, tuple[float, str]] = field(default_factory=dict)  # a width and a tooltip
     bars: Mapping[str, Sequence[Bar]] = field(default_factory=dict)
+    card_lines: Mapping[str, Sequence[str]] = field(default_factory=dict)  # between a card's name and bars
 
 
 def _digest(value: object) -> str:
@@ -81,7 +82,16 @@ def encode_frame(frame: Frame, number: Mapping[str, int]) -> dict[str, Any]:
     return encoded
 
 
-def encode(scenes: Sequence[Scene], layout: Layout) -> str:
+def encode_weights(weights: Weights, number: Mapping[str, int]) -> dict[str, Any]:
+    arcs = {
+        f"{number[a]}>{number[b]}": vars(weight)
+        for (a, b), weight in weights.arcs.items()
+        if a in number and b in number
+    }
+    return {"arcs": arcs, "legend": weights.legend}
+
+
+def encode(scenes: Sequence[Scene], layout: Layout, weights: Weights | None = None) -> str:
     """Scenes over the same variables, as the JSON that the player takes."""
     from pyvis.network import Network
 
@@ -90,7 +100,8 @@ def encode(scenes: Sequence[Scene], layout: Layout) -> str:
     whole = len(number) <= WHOLE_UP_TO
     for name, i in number.items():
         place = dict(zip("xy", layout[name], strict=True)) if whole else {}
-        graph.add_node(i, label=label(name), shape="box", title=name, bars=first.bars.get(name), **place)
+        card = {"bars": first.bars.get(name), "lines": first.card_lines.get(name, ())}
+        graph.add_node(i, label=label(name), shape="box", title=name, **card, **place)
     for (a, b), (width, tooltip) in first.edge_details.items():
         graph.add_edge(number[a], number[b], id=f"{number[a]}>{number[b]}", width=width, title=tooltip)
     graph.set_options(json.dumps(OPTIONS))
@@ -111,7 +122,8 @@ def encode(scenes: Sequence[Scene], layout: Layout) -> str:
             "nodes": graph.nodes,
             "edges": graph.edges,
             "options": graph.options,
-            "styles": {"nodes": NODES, "edges": EDGES},
+            "styles": {"nodes": NODES, "edges": EDGES, "signs": SIGNS},
+            "weights": weights and encode_weights(weights, number),
             "chapters": chapters,
             "sources": {file: read_source(file) for file in sorted(files)},
         },
@@ -131,6 +143,7 @@ def script() -> str:
     pyvis = find_spec("pyvis")
     assert pyvis and pyvis.origin
     library = Path(pyvis.origin).parent / "lib" / "vis-9.1.2" / "vis-network.min.js"
-    ours = "\n".join(map(asset, ["dom.js", "geometry.js", "graph.js", "listing.js", "player.js"]))
+    parts = "dom", "geometry", "router", "brush", "graph", "listing", "player"
+    ours = "\n".join(asset(f"{part}.js") for part in parts)
     vis = library.read_text(encoding="utf-8").partition("//# sourceMappingURL")[0]
     return f"{vis};\n(() => {{\n{ours}}})();\n"

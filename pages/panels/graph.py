@@ -1,5 +1,6 @@
 """The player inside Streamlit."""
 
+import json
 import secrets
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache
@@ -8,8 +9,10 @@ from typing import Any
 
 import streamlit as st
 
-from mmhc_core.views.scene import Frame, Scene, asset, encode, encode_frame, script
+from mmhc_core.views.scene import Frame, Scene, asset, encode, encode_frame, encode_weights, script
+from mmhc_core.views.weights import Weights, weights_of
 from pages.server import internals
+from pages.state.tasks import STABILITY
 from pages.state.view import View
 
 Callback = Callable[[Any], object]
@@ -47,6 +50,11 @@ def encoded(view: View, key: Hashable, build: Callable[[], Scene]) -> str:
     """A scene of the run in the study's layout, remembered under `key`."""
     layout = view.layout
     return view.memo(("scene", key, *layout.values()), lambda: encode([build()], layout))
+
+
+def weights(view: View) -> Weights:
+    stability = view.status(STABILITY).current
+    return view.memo(("weights", stability), lambda: weights_of(view.run, stability))
 
 
 def _story(view: View, key: str) -> str:
@@ -102,13 +110,19 @@ def show(
         "picks": on_pick is not None,
         "seek": playing.seeks.get(key),
         "overlay": overlay and {"step": overlay[0], **encode_frame(overlay[1], number)},
+        "weights": encode_weights(weights(view), number),
         "moved": {number[name]: {"x": x, "y": y} for name, (x, y) in view.dragged.items()},
     }
     listeners = {"step": stepped, "moved": moved, "pick": on_pick, "chapter": on_chapter}
     _mount("graph", f"graph-{key}", data, listeners)
 
 
-def show_alone(scene: str, key: str, height: str, on_pick: Callback | None = None) -> None:
-    """Draw a still scene that has a layout of its own."""
-    data = {"scene": scene, "story": key, "height": height, "picks": on_pick is not None}
+def show_alone(
+    scene: str, key: str, height: str, on_pick: Callback | None = None, view: View | None = None
+) -> None:
+    """Draw a still scene that has a layout of its own. With `view`, its links show strength and sign."""
+    data: dict[str, object] = {"scene": scene, "story": key, "height": height, "picks": on_pick is not None}
+    if view:
+        number = {node["title"]: node["id"] for node in json.loads(scene)["nodes"]}
+        data["weights"] = encode_weights(weights(view), number)
     _mount("graph", f"graph-{key}", data, {"step": None, "moved": None, "pick": on_pick, "chapter": None})

@@ -133,8 +133,8 @@ class View:
 
     @property
     def places(self) -> Places:
-        findings = self._findings
-        findings.places = findings.places.fitted(self.inputs.table, self.truth or self.run.arcs)
+        findings, arcs = self._findings, self.truth or self.run.arcs
+        findings.places = findings.places.fitted(self.inputs.table, arcs, self.run.knowledge.tiers)
         return findings.places
 
     @property
@@ -152,7 +152,7 @@ class View:
         self._findings.places = replace(places, dragged=dragged)
 
     def tidy(self) -> None:
-        self._findings.places = Places.tidy(self.inputs.table, self.run.arcs)
+        self._findings.places = Places.tidy(self.inputs.table, self.run.arcs, self.run.knowledge.tiers)
 
     def project(self) -> Project:
         inputs, stability = self.inputs, self.status(STABILITY)

@@ -1,40 +1,36 @@
-// Where things go: edges bend around nodes, and a large graph shows a neighbourhood on a grid of seats.
+// Where nodes go: apart from each other, and in a large graph on a grid of seats around a focus.
 
-const BENDS = [0, 0.15, -0.15, 0.3, -0.3, 0.45, -0.45];
+const APART = 22; // px between two boxes, which leaves an edge the room to pass
 
 const ends = (edge) => edge.replace("_", "").split(">").map(Number);
 
-// The gentlest bend that crosses the fewest boxes. The control point is the one vis-network uses.
-function bendAround(from, to, boxes) {
-  const length = Math.hypot(to.x - from.x, to.y - from.y);
-  const heading = Math.atan2(from.y - to.y, to.x - from.x);
-  let [best, fewest] = [0, Infinity];
-  for (const bend of BENDS) {
-    const reach = (Math.abs(bend) / 2 + 0.5) * length;
-    const angle = heading + (bend / 2 + 0.5) * Math.PI;
-    const via = { x: from.x + reach * Math.sin(angle), y: from.y + reach * Math.cos(angle) };
-    const points = Array.from({ length: 19 }, (_, i) => {
-      const t = (i + 1) / 20;
-      const at = (axis) => (1 - t) ** 2 * from[axis] + 2 * t * (1 - t) * via[axis] + t ** 2 * to[axis];
-      return [at("x"), at("y")];
-    });
-    const crossed = boxes.filter((b) =>
-      points.some(([x, y]) => Math.abs(x - b.x) < b.width / 2 + 2 && Math.abs(y - b.y) < b.height / 2 + 4),
-    ).length;
-    if (crossed < fewest) [best, fewest] = [bend, crossed];
-    if (!crossed) break;
+const distance = (a, b) => Math.sqrt((a.x - b.x) ** 2 + (a.y - b.y) ** 2);
+
+const between = (a, b, share) => ({ x: a.x + (b.x - a.x) * share, y: a.y + (b.y - a.y) * share });
+
+// How far a point is outside a box; negative inside.
+const outside = (box, x, y) => Math.max(Math.abs(x - box.x) - box.width / 2, Math.abs(y - box.y) - box.height / 2);
+
+// The nearest place to a box's own at which it keeps clear of the others, in the whole pixels that vis-network takes.
+function freePlace(box, others) {
+  const room = others.map((other) => ({ ...other, width: other.width + box.width, height: other.height + box.height }));
+  for (let reach = 0; ; reach += 6) {
+    for (let turn = 0; turn < (reach ? 16 : 1); turn++) {
+      const angle = (turn * Math.PI) / 8;
+      const [x, y] = [box.x + reach * Math.cos(angle), box.y + reach * Math.sin(angle)].map(Math.round);
+      if (room.every((other) => outside(other, x, y) >= APART)) return { x, y };
+    }
   }
-  return best;
 }
 
 // Fewer seats for larger nodes, so that their text stays readable.
 function seatGrid(width, height) {
-  const across = Math.max(3, Math.min(5, Math.floor(760 / (width + 24))));
-  const down = Math.max(3, Math.floor(600 / (height + 40)));
+  const across = Math.max(3, Math.min(5, Math.floor(760 / (width + 40))));
+  const down = Math.max(3, Math.floor(600 / (height + 52)));
   return Array.from({ length: across * down }, (_, i) => {
     const row = Math.floor(i / across);
     const column = (i % across) + (row % 2) / 2;
-    return { x: (column - across / 2 + 0.25) * (width + 24), y: (row - (down - 1) / 2) * (height + 40) };
+    return { x: Math.round((column - across / 2 + 0.25) * (width + 40)), y: Math.round((row - (down - 1) / 2) * (height + 52)) };
   });
 }
 

@@ -1,53 +1,60 @@
 // One vis-network instance, kept for as long as the page. `show` changes only what differs.
 
-const FONT = 19;
-const CARD = { width: 210, row: 22, head: 30 };
 const cameras = new Map(); // zoom and dragged positions by layout; they outlive reruns and page changes
+const MOST_RESERVED = 400; // routes that are laid before they are needed
 
-// A probability, or the range that it lies in.
-function chance(least, most) {
-  if (least === 0 && most === 1) return "?";
-  const [low, high] = [least, most].map((share) => (100 * share).toFixed(1));
-  return low === high ? `${low}%` : `${low}–${high}%`;
+const pairOf = (id) => ends(id).sort((a, b) => a - b).join(">");
+
+function distanceToRoute(points, point) {
+  const gaps = points.slice(1).map((b, i) => {
+    const a = points[i];
+    const share = ((point.x - a.x) * (b.x - a.x) + (point.y - a.y) * (b.y - a.y)) / distance(a, b) ** 2 || 0;
+    return distance(point, between(a, b, Math.max(0, Math.min(1, share))));
+  });
+  return Math.min(...gaps);
 }
-
-const ruler = element("canvas").getContext("2d");
 
 class Graph {
   constructor(canvas, on) {
-    Object.assign(this, { canvas, nodes: new vis.DataSet(), edges: new vis.DataSet(), places: new Map() });
+    Object.assign(this, { canvas, nodes: new vis.DataSet(), edges: new vis.DataSet(), places: new Map(), router: new Router() });
     this.network = new vis.Network(canvas, { nodes: this.nodes, edges: this.edges }, { physics: false });
     this.network.on("click", (event) => on.pick(this.picked(event)));
     this.network.on("doubleClick", (event) => event.nodes.length && this.centreOn(event.nodes[0]));
     this.network.on("zoom", () => this.rememberView());
     this.network.on("resize", () => setTimeout(() => this.aim()));
+    this.network.on("hoverNode", (event) => this.light(event.node));
+    this.network.on("blurNode", () => this.light(null));
+    canvas.addEventListener("pointerleave", () => this.light(null));
     this.network.on("dragEnd", (event) => {
       if (!event.nodes.length) return this.rememberView();
-      if (!this.scene.whole) return;
-      const dropped = this.network.getPositions(event.nodes);
-      Object.assign(this.camera.moved, dropped);
-      Object.assign(this.unsaved, dropped);
-      this.place();
+      const [id] = event.nodes;
+      const others = [...this.boxes].filter(([other]) => other !== id).map(([, box]) => box);
+      const place = freePlace({ ...this.boxes.get(id), ...this.network.getPosition(id) }, others);
+      this.drawn.nodes.set(id, []);
+      if (this.scene.whole) {
+        this.camera.moved[id] = this.unsaved[id] = place;
+        this.place();
+        on.move(this.unsaved);
+      }
       this.show(this.state);
-      on.move(this.unsaved);
     });
   }
 
   load(scene, theme) {
     const sameLayout = this.scene?.place === scene.place;
-    // vis-network may draw at any call, and a card draws itself from the scene: so the old ones go first.
+    // vis-network may draw at any call, and things draw themselves from the scene: so the old ones go first.
     this.edges.clear(); // also so that those underneath are drawn first
     if (!sameLayout) this.nodes.clear();
-    Object.assign(this, { scene, theme }, sameLayout || { centre: null, unsaved: {} });
+    const [brush, before] = [new Brush(theme), JSON.stringify(this.sizes)];
+    Object.assign(this, { scene, theme, brush }, sameLayout || { centre: null, unsaved: {}, hovered: null });
+    this.sizes = scene.nodes.map((node) => brush.size(node));
     this.camera = cameras.get(scene.place) ?? cameras.set(scene.place, { moved: {} }).get(scene.place);
     this.details = new Map(scene.edges.map((edge) => [edge.id, edge]));
-    this.network.setOptions(scene.options);
     this.drawn = { nodes: new Map(), edges: new Map() };
+    this.network.setOptions(scene.options);
     this.stale = true;
-    if (sameLayout) return;
-    const sizes = scene.nodes.map((node) => this.size(node));
-    const [width, height] = ["width", "height"].map((side) => Math.max(...sizes.map((size) => size[side])));
-    this.seats = seatGrid(width, height);
+    if (sameLayout && before === JSON.stringify(this.sizes)) return;
+    this.seats = seatGrid(...["width", "height"].map((side) => Math.max(...this.sizes.map((size) => size[side]))));
     this.place();
     this.aim();
   }
@@ -65,36 +72,41 @@ class Graph {
     return true;
   }
 
-  size(node) {
-    if (node.bars) return { width: CARD.width, height: CARD.head + CARD.row * node.bars.length + 4 };
-    ruler.font = `${FONT}px ${this.theme.font}`;
-    return { width: (node.textWidth ??= ruler.measureText(node.label).width) + 30, height: 32 };
+  // No box may hide another, whatever layout was saved. One that was dragged has the better claim to its place.
+  place() {
+    const [{ nodes, whole }, { moved }, taken] = [this.scene, this.camera, []];
+    const order = whole ? [...nodes].sort((a, b) => (b.id in moved) - (a.id in moved)) : [];
+    const places = order.map(({ id, x, y }) => {
+      const place = freePlace({ x, y, ...moved[id], ...this.sizes[id] }, taken);
+      taken.push({ ...place, ...this.sizes[id] });
+      return [id, place];
+    });
+    this.stand(new Map(places));
   }
 
-  place() {
-    const { nodes, whole } = this.scene;
-    this.places = new Map(whole ? nodes.map(({ id, x, y }) => [id, this.camera.moved[id] ?? { x, y }]) : []);
-    this.bends = new Map();
+  stand(places) {
+    this.places = places;
+    this.boxes = new Map([...places].map(([id, { x, y }]) => [id, { x, y, ...this.sizes[id] }]));
+    this.router.reset(this.boxes);
   }
 
   rememberView() {
     this.camera.view = { scale: this.network.getScale(), position: this.network.getViewPosition() };
   }
 
-  // Go to the remembered view, or fit everything that can come into the picture.
+  // Go to the remembered view, or fit everything that can come into the picture. Names grow only on a large screen.
   aim() {
     if (!this.scene || !this.canvas.clientWidth) return;
-    const { nodes, whole } = this.scene;
-    const boxes = whole
-      ? nodes.map((node) => ({ ...this.places.get(node.id), ...this.size(node) }))
-      : this.seats.map((seat) => ({ ...seat, width: this.seats[1].x - this.seats[0].x, height: this.size(nodes[0]).height }));
+    const boxes = this.scene.whole
+      ? [...this.boxes.values(), ...[...this.router.routes.values()].flat().map((point) => ({ ...point, width: 0, height: 0 }))]
+      : this.seats.map((seat) => ({ ...seat, width: this.seats[1].x - this.seats[0].x, height: this.sizes[0].height }));
     const span = (axis, side) => [
-      Math.min(...boxes.map((b) => b[axis] - b[side] / 2)) - 12,
-      Math.max(...boxes.map((b) => b[axis] + b[side] / 2)) + 12,
+      boxes.reduce((least, b) => Math.min(least, b[axis] - b[side] / 2), Infinity) - 14,
+      boxes.reduce((most, b) => Math.max(most, b[axis] + b[side] / 2), -Infinity) + 14,
     ];
     const [[left, right], [top, bottom]] = [span("x", "width"), span("y", "height")];
     const { clientWidth, clientHeight } = this.canvas;
-    const scale = Math.min(clientWidth / (right - left), clientHeight / (bottom - top), clientHeight / 280);
+    const scale = Math.min(clientWidth / (right - left), clientHeight / (bottom - top), Math.max(1, clientHeight / 520));
     this.network.moveTo(this.camera.view ?? { scale, position: { x: (left + right) / 2, y: (top + bottom) / 2 } });
   }
 
@@ -109,7 +121,7 @@ class Graph {
       this.rememberView();
     } else {
       this.centre = node;
-      this.places = new Map();
+      this.stand(new Map());
       this.show(this.state);
     }
     this.network.selectNodes([node]);
@@ -118,28 +130,68 @@ class Graph {
   picked({ nodes, edges, pointer }) {
     const name = (id) => this.scene.nodes[id].title;
     if (!nodes.length) return edges.length ? { edge: ends(edges[0]).map(name) } : null;
-    const node = this.scene.nodes[nodes[0]];
-    const top = this.network.getPosition(node.id).y - this.size(node).height / 2;
-    const row = Math.floor((pointer.canvas.y - top - CARD.head) / CARD.row);
+    const [node, box] = [this.scene.nodes[nodes[0]], this.boxes.get(nodes[0])];
+    const row = Math.floor((pointer.canvas.y - box.y + box.height / 2 - cardTop(node)) / CARD.row);
     return { node: node.title, level: node.bars?.[row]?.[0] ?? null };
   }
 
-  // state: { role(id), edges: Map of id to role, focus }
+  // Dim all but a node and its neighbours.
+  light(node) {
+    const links = [...(this.state?.edges.keys() ?? [])].map(ends).filter((pair) => pair.includes(node));
+    Object.assign(this, { hovered: links.length ? node : null, lit: new Set(links.flat()) });
+    this.network.body.emitter.emit("_requestRedraw");
+  }
+
+  // state: { role(id), edges: Map of id to role, focus, weights, reserved: the edges that other steps will show }
   show(state) {
     if (`${state.focus}` !== `${this.state?.focus}`) this.centre = null;
+    const story = this.stale || state.reserved !== this.state?.reserved;
     this.state = state;
     if (!this.scene.whole) {
       const focus = this.centre === null ? state.focus : [this.centre];
-      this.places = seatNeighbourhood(focus, [...state.edges.keys()].reverse(), this.seats, this.places);
-      this.bends = new Map();
+      const places = seatNeighbourhood(focus, [...state.edges.keys()].reverse(), this.seats, this.places);
+      if (places.size !== this.places.size || [...places.keys()].some((id) => !this.places.has(id))) this.stand(places);
     }
+    const shown = [...state.edges].filter(([id]) => ends(id).every((end) => this.places.has(end)));
+    this.route(shown.map(([id]) => id));
+    const marks = [];
+    const edges = shown.map(([id, role]) => {
+      const [style, route] = [this.styleOf(id, role), this.router.routes.get(this.routeKey(id))];
+      const points = ends(this.routeKey(id))[0] === ends(id)[0] ? route : route.toReversed();
+      const spot = style.mark && marks[marks.push(this.router.spot(route, marks)) - 1];
+      return [id, { role, style, points, spot }];
+    });
+    this.strokes = new Map(edges);
     const nodes = [...this.places].map(([id, { x, y }]) => [id, [state.role(id), x, y]]);
-    const edges = [...state.edges]
-      .filter(([id]) => ends(id).every((end) => this.places.has(end)))
-      .map(([id, role]) => [id, [role, this.bend(...ends(id))]]);
     this.sync("nodes", new Map(nodes), (id, parts) => this.node(id, ...parts));
-    this.sync("edges", new Map(edges), (id, parts) => this.edge(id, ...parts));
+    this.sync("edges", new Map(edges.map(([id, { role, style }]) => [id, [role, style.tooltip]])), (id, [, title]) => {
+      const [from, to] = ends(id);
+      return { id, from, to, title };
+    });
+    for (const [id] of edges) this.adopt(this.network.body.edges[id]);
     this.stale = false;
+    this.light(this.hovered);
+    if (story) this.aim();
+  }
+
+  // Both directions of a link share a route, so that an arc covers the band under it, unless both are on show.
+  routeKey(id) {
+    const [from, to] = ends(id);
+    return id[0] !== "_" && this.state.edges.has(`${to}>${from}`) ? id : pairOf(id);
+  }
+
+  route(shown) {
+    const reserved = this.scene.whole ? this.state.reserved.slice(0, MOST_RESERVED) : [];
+    this.router.keep(new Set([...reserved, ...shown.map((id) => this.routeKey(id))]));
+  }
+
+  // The role's style, with the link's strength and sign where the role shows them.
+  styleOf(id, role) {
+    const [{ styles }, details] = [this.scene, this.details.get(id)];
+    const weight = styles.edges[role].weighted ? this.state.weights?.arcs[id] : null;
+    const { colour, mark } = styles.signs[weight?.sign] ?? styles.edges[role];
+    const width = details?.width ?? weight?.width ?? styles.edges[role].width;
+    return { ...styles.edges[role], colour, mark, width, tooltip: weight?.tooltip ?? details?.title ?? styles.edges[role].legend };
   }
 
   sync(kind, wanted, build) {
@@ -151,81 +203,38 @@ class Graph {
     this.drawn[kind] = wanted;
   }
 
-  // Both directions of a link follow the same curve, so that an arc covers the skeleton under it.
-  bend(from, to) {
-    if (from > to) return this.bend(to, from);
-    const key = `${from}>${to}`;
-    if (!this.bends.has(key)) {
-      const others = [...this.places].filter(([id]) => id !== from && id !== to);
-      const boxes = others.map(([id, place]) => ({ ...place, ...this.size(this.scene.nodes[id]) }));
-      this.bends.set(key, bendAround(this.places.get(from), this.places.get(to), boxes));
-    }
-    return this.bends.get(key);
-  }
-
-  paint = (colour) => this.theme[colour] ?? colour;
-
   node(id, role, x, y) {
-    const [style, node] = [this.scene.styles.nodes[role], this.scene.nodes[id]];
-    const colours = { background: this.paint(style.fill), border: this.paint(style.border) };
-    const label = style.mark ? `${style.mark} ${node.label}` : node.label;
-    return {
-      ...node, x, y, label,
-      title: node.title === node.label ? undefined : node.title,
-      color: { ...colours, highlight: colours, hover: colours },
-      font: { color: this.paint(style.text), size: FONT, face: this.theme.font },
-      shapeProperties: { borderDashes: style.dashed ? [4, 4] : false },
-      ...(node.bars && { shape: "custom", title: node.label === node.title ? undefined : node.title, ctxRenderer: (where) => this.card(id, where) }),
+    const { label, title } = this.scene.nodes[id];
+    const ctxRenderer = ({ ctx, x, y, state }) => {
+      const box = { x, y, ...this.sizes[id] };
+      // vis-network measures a custom shape before it is first drawn, which leaves clicks missing most of it.
+      Object.assign(this.network.body.nodes[id].shape, this.sizes[id], { left: x - box.width / 2, top: y - box.height / 2 });
+      const look = { dimmed: this.hovered !== null && !this.lit.has(id), selected: state.selected };
+      const drawNode = () => this.brush.node(ctx, this.scene.nodes[id], this.scene.styles.nodes[role], box, look);
+      return { drawNode, nodeDimensions: this.sizes[id] };
     };
+    return { id, x, y, label, shape: "custom", ctxRenderer, title: title === label ? undefined : title };
   }
 
-  edge(id, role, bend) {
-    const [style, [from, to], details] = [this.scene.styles.edges[role], ends(id), this.details.get(id)];
-    const [color, width] = [this.paint(style.colour), details?.width || style.width];
-    return {
-      id, width, from: Math.min(from, to), to: Math.max(from, to),
-      title: details?.title ?? style.legend,
-      label: style.mark || " ",
-      font: { color, size: style.mark ? 26 : 0, strokeWidth: 6, strokeColor: this.theme.paper },
-      color: { color, highlight: color, hover: color, opacity: style.opacity },
-      dashes: style.dashes.length ? style.dashes : false,
-      arrows: { [from < to ? "to" : "from"]: { enabled: style.arrow, scaleFactor: width > 6 ? 0.5 : 0.8 } },
-      smooth: { enabled: bend !== 0, type: bend > 0 ? "curvedCW" : "curvedCCW", roundness: Math.abs(bend) },
+  // vis-network knows only single curves. So each of its edges is drawn, and found by the pointer, along our route.
+  adopt(edge) {
+    const look = () => ({ dimmed: this.hovered !== null && !ends(edge.id).includes(this.hovered), selected: edge.selected });
+    const held = () => [edge.from, edge.to].some((node) => distance(node, this.places.get(node.id) ?? node) > 1);
+    const stroke = () => this.strokes.get(edge.id) ?? {};
+    const gap = (x, y) => (stroke().points ? distanceToRoute(stroke().points, { x, y }) : Infinity);
+    edge.draw = (ctx) => {
+      const box = ({ id, x, y }) => ({ x, y, ...this.sizes[id] });
+      const points = held() ? curve(box(edge.from), box(edge.to), CURVES[1]) : stroke().points;
+      if (stroke().style) this.brush.edge(ctx, points, stroke().style, look());
     };
+    edge.drawArrows = (ctx) => stroke().spot && !held() && this.brush.mark(ctx, stroke().spot, stroke().style, look());
+    edge.isOverlappingWith = ({ left, top }) => gap(left, top) < 8;
+    edge.edgeType.getDistanceToEdge = (...places) => gap(...places.slice(4));
   }
 
-  // A node that shows a distribution: a bar for each level now, and a line under it for what it was before.
-  card(id, { ctx, x, y }) {
-    const { width, height } = this.size(this.scene.nodes[id]);
-    // vis-network measures a custom shape before it is first drawn, which leaves clicks missing most of it.
-    Object.assign(this.network.body.nodes[id].shape, { width, height, left: x - width / 2, top: y - height / 2 });
-    const drawNode = () => {
-      const [node, style] = [this.scene.nodes[id], this.scene.styles.nodes[this.state.role(id)]];
-      const [left, top] = [x - width / 2, y - height / 2];
-      const fill = (colour, ...rectangle) => {
-        ctx.fillStyle = this.paint(colour);
-        ctx.fillRect(...rectangle);
-      };
-      const write = (text, colour, align, across, down, most) => {
-        Object.assign(ctx, { fillStyle: this.paint(colour), textAlign: align, textBaseline: "middle" });
-        ctx.fillText(text, left + across, top + down, most);
-      };
-      fill("paper", left, top, width, height);
-      fill(style.fill, left, top, width, CARD.head - 2);
-      ctx.font = `600 ${FONT}px ${this.theme.font}`;
-      write(`${style.mark} ${node.label}`.trim(), style.text, "center", width / 2, CARD.head / 2, width - 10);
-      ctx.font = `17px ${this.theme.font}`;
-      node.bars.forEach(([level, before, least, most], row) => {
-        const down = CARD.head + row * CARD.row;
-        fill("#56B4E988", left + 4, top + down + 1, (width - 8) * least, CARD.row - 3);
-        fill("#CC79A755", left + 4 + (width - 8) * least, top + down + 1, (width - 8) * (most - least), CARD.row - 3);
-        if (chance(before, before) !== chance(least, most)) fill("ink", left + 4, top + down + CARD.row - 3, (width - 8) * before, 2);
-        write(level.length > 18 ? `${level.slice(0, 17)}…` : level, "ink", "left", 8, down + 10, width - (least === most ? 68 : 104));
-        write(chance(least, most), "ink", "right", width - 6, down + 10, least === most ? 56 : 92);
-      });
-      Object.assign(ctx, { strokeStyle: this.paint(style.border), lineWidth: 1.5 });
-      ctx.strokeRect(left, top, width, height);
-    };
-    return { drawNode, nodeDimensions: { width, height } };
+  // What is on show, for a figure of it.
+  seen() {
+    const nodes = [...this.places].map(([id, { x, y }]) => [id, this.state.role(id), x, y]);
+    return { nodes, edges: [...this.strokes].map(([id, { role }]) => [...ends(id), role, id[0] === "_"]) };
   }
 }

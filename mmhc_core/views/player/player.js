@@ -2,7 +2,8 @@
 //
 // MMHC.mount(host, data, report) creates or updates the player in `host`. `data.scene` is the JSON from
 // `scene.encode`. `report(name, value)` hears of the "step", a "pick", "moved" nodes and a wanted "chapter".
-// A host that keeps dragged nodes gives them back as `data.moved`.
+// A host that keeps dragged nodes gives them back as `data.moved`. One that sets `data.figures` hears what is on
+// show when a "figure" is asked for. `data.weights` are strengths and signs; `data.opening` plays by itself.
 
 const ICONS = {
   back: "M6 5h2v14H6zM19 5v14L9 12z",
@@ -11,6 +12,7 @@ const ICONS = {
   pause: "M6 5h4v14H6zM14 5h4v14h-4z",
 };
 const SPEEDS = { "0.5×": 4000, "1×": 2000, "2×": 1000, "4×": 500, "20×": 100 };
+const OPENING = 1400; // ms a step
 const BURST = 200; // ms between steps
 const memory = { steps: new Map(), seeks: new Set(), speed: "1×", ask: false }; // outlives page changes
 let players = 0;
@@ -33,6 +35,7 @@ class Player {
       speed: element("select", { "aria-label": "Speed", title: "Speed" }),
       ask: element("input", { type: "checkbox", checked: memory.ask }),
     });
+    ui.figure = button("Figure", "Download as a figure", () => this.figure());
     ui.asking = element("label", {}, ui.ask, "Ask the class");
     ui.controls = box(
       "controls",
@@ -50,6 +53,7 @@ class Player {
       ui.search,
       ui.names,
       button("Fit", "Fit the graph", () => this.graph.fit()),
+      ui.figure,
       button("Projector", "Full screen", () => this.project()),
     );
     this.root = element("div", { className: "mmhc", tabIndex: 0, "aria-label": "Network" });
@@ -91,7 +95,7 @@ class Player {
   }
 
   get plays() {
-    return this.chapter.code.length > 0;
+    return this.chapter.code.length > 0 || this.chapter.frames.length > 1;
   }
 
   readTheme() {
@@ -102,9 +106,11 @@ class Player {
   update(data, report) {
     const theme = this.readTheme();
     const fresh = data.scene !== this.data?.scene;
-    const [overlay, restyled] = [JSON.stringify(data.overlay), JSON.stringify(theme) !== JSON.stringify(this.graph.theme)];
+    const [overlay, restyled] = [JSON.stringify([data.overlay, data.weights]), JSON.stringify(theme) !== JSON.stringify(this.graph.theme)];
     Object.assign(this, { data, report });
     this.root.style.setProperty("--mmhc-height", data.height ?? null);
+    this.ui.figure.hidden = !data.figures;
+    this.root.classList.toggle("mmhc-opening", Boolean(data.opening));
     if (fresh) {
       this.scene = JSON.parse(data.scene);
       if (this.scene.place !== this.graph.scene?.place) {
@@ -142,8 +148,13 @@ class Player {
       const mark = ui.phases.lastChild;
       if (mark) mark.style.flexGrow = Number(mark.style.flexGrow) + 1;
     });
+    const lasting = [chapter.under, ...chapter.frames.map((frame) => frame.edges ?? {})];
+    this.reserved = [...new Set(lasting.flatMap(Object.keys).map(pairOf))];
     this.drawLegend();
-    this.seek(memory.steps.get(this.key) ?? 0);
+    const still = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    const starts = data.opening && !still && !memory.steps.has(this.key);
+    this.seek(data.opening && !starts ? Infinity : (memory.steps.get(this.key) ?? 0));
+    if (starts) this.play(true);
   }
 
   choose(title) {
@@ -179,6 +190,12 @@ class Player {
     this.ui.search.value = "";
   }
 
+  figure() {
+    if (document.fullscreenElement) document.exitFullscreen();
+    this.play(false);
+    this.report("figure", this.graph.seen());
+  }
+
   project() {
     if (document.fullscreenElement) document.exitFullscreen();
     else (this.root.closest(".st-key-stage") ?? this.root).requestFullscreen();
@@ -189,7 +206,7 @@ class Player {
     clearInterval(this.timer);
     this.timer = null;
     if (on && this.step === this.chapter.frames.length - 1) this.go(0);
-    if (on) this.timer = setInterval(() => this.forward(false), SPEEDS[memory.speed]);
+    if (on) this.timer = setInterval(() => this.forward(false), this.data.opening ? OPENING : SPEEDS[memory.speed]);
     this.ui.play.replaceChildren(icon(on ? ICONS.pause : ICONS.play));
     this.ui.play.title = this.ui.play.ariaLabel = on ? "Pause" : "Play";
   }
@@ -237,7 +254,7 @@ class Player {
   }
 
   tell() {
-    if (!this.root.isConnected) return;
+    if (!this.root.isConnected || this.data.opening) return;
     this.report("step", { story: this.key, step: this.step, ask: memory.ask });
     this.address();
   }
@@ -245,7 +262,7 @@ class Player {
   // Keep the step in the URL without adding to the browser's history.
   address() {
     const url = new URL(location.href);
-    if (!this.plays || !url.searchParams.has("dataset") || url.searchParams.get("step") === `${this.step + 1}`) return;
+    if (!this.plays || this.data.opening || !url.searchParams.has("dataset") || url.searchParams.get("step") === `${this.step + 1}`) return;
     url.searchParams.set("step", this.step + 1);
     history.replaceState(history.state, "", url);
   }
@@ -268,7 +285,12 @@ class Player {
       Object.assign(nodes, flash.flash_nodes);
       apply(flash.flash_edges);
     }
-    this.graph.show({ role: (id) => nodes[id] ?? everyone, edges, focus: overlay.focus?.length ? overlay.focus : focus });
+    if (overlay.focus?.length) focus = overlay.focus;
+    this.graph.show({ role: (id) => nodes[id] ?? everyone, edges, focus, weights: this.weights, reserved: this.reserved });
+  }
+
+  get weights() {
+    return this.data.weights ?? this.scene.weights;
   }
 
   drawLegend() {
@@ -280,23 +302,32 @@ class Player {
     const entries = (styles, roles, sample) =>
       Object.entries(styles)
         .filter(([role, style]) => roles.has(role) && style.legend)
+        .filter(([, style], i, all) => all.findIndex(([, other]) => other.legend === style.legend) === i)
         .map(([, style]) => element("span", {}, sample(style), style.legend));
     const chip = (style) => {
       const made = element("i", {}, style.mark);
-      made.style.cssText = `background:${graph.paint(style.fill)};color:${graph.paint(style.text)};
-        border:1px ${style.dashed ? "dashed" : "solid"} ${graph.paint(style.border)}`;
+      made.style.cssText = `background:${graph.brush.paint(style.fill)};color:${graph.brush.paint(style.text)};
+        border:1px ${style.dashed ? "dashed" : "solid"} ${graph.brush.paint(style.border)}`;
       return made;
     };
     const stroke = (style) => {
-      const [colour, width] = [graph.paint(style.colour), Math.min(style.width, 5)];
+      const [colour, width] = [graph.brush.paint(style.colour), Math.min(style.width, 5)];
       const line = { d: "M0 6H22", stroke: colour, "stroke-width": width, "stroke-dasharray": style.dashes.map((d) => d / 2) };
       const head = { d: style.arrow ? "M20 1l8 5-8 5z" : "", fill: colour };
-      return drawing("svg", { viewBox: "0 0 28 12", opacity: style.opacity }, drawing("path", line), drawing("path", head));
+      const ring = { cx: 11, cy: 6, r: 5.5, fill: graph.theme.paper, stroke: colour };
+      const sign = { x: 11, y: 9.3, fill: colour, "font-size": 9.5, "font-weight": 700, "text-anchor": "middle" };
+      const mark = style.mark ? [drawing("circle", ring), drawing("text", sign, style.mark)] : [];
+      return drawing("svg", { viewBox: "0 0 28 12", opacity: style.opacity }, drawing("path", line), drawing("path", head), ...mark);
     };
+    const weighted = frames.flatMap((frame) => Object.entries(frame.edges ?? {})).filter(([, role]) => scene.styles.edges[role]?.weighted);
+    const weights = weighted.map(([id]) => this.weights?.arcs[id]).filter(Boolean);
+    const wedge = drawing("svg", { viewBox: "0 0 28 12" }, drawing("path", { d: "M0 5.6L26 3v6L0 6.4z", fill: "currentColor" }));
     const part = `Part of ${scene.nodes.length.toLocaleString("en")} variables: double-click one to centre on it`;
     this.ui.legend.replaceChildren(
       ...entries(scene.styles.nodes, nodes, chip),
       ...entries(scene.styles.edges, edges, stroke),
+      ...entries(scene.styles.signs, new Set(weights.map((weight) => `${weight.sign}`)), stroke),
+      weights.length > 1 ? element("span", {}, wedge, this.weights.legend) : "",
       scene.whole ? "" : element("em", {}, part),
     );
   }
