@@ -77,7 +77,7 @@ def layered(
             layout = with_rows(_turned(_packed(blocks, turned, share * natural), way), loose, sizes, canvas)
             fit = min(np.divide(canvas, _extent(layout, sizes)).min(), 0.9)
             options.append(
-                (fit * share**0.15 * (1 if way == DOWN else 0.93), layout)
+                (fit * share**0.35 * (1 if way == DOWN else 0.96), layout)
             )  # folding hides the flow
     return _spread(max(options, key=lambda option: option[0])[1], sizes, canvas)
 

@@ -53,6 +53,10 @@ NODES = {
     "adjusted": NodeStyle("adjusted for", ORANGE, "#000", ORANGE, "▣"),
     "mediator": NodeStyle("on the way to the outcome", SKY, "#000", SKY, "○"),
     "highlighted": NodeStyle("highlighted", YELLOW, "#000", mark="◆"),
+    "cause": NodeStyle("cause", BLUE, "#fff", BLUE, "▲"),
+    "consequence": NodeStyle("consequence", GREEN, "#fff", GREEN, "▼"),
+    "shares a cause": NodeStyle("only shares a cause", mark="○"),
+    "undetermined": NodeStyle("cause or consequence: undetermined", SKY, "#000", SKY, "?"),
     "leaving": NodeStyle("leaving", text=RED, border=RED, mark="✕"),
     "dropped": NodeStyle("dropped", text=GREY, border=GREY, dashed=True),
     "unrelated": NodeStyle("unrelated", text=GREY, border=GREY, dashed=True),
@@ -73,6 +77,8 @@ EDGES = {
     "path": EdgeStyle("open path", ORANGE, 4.5),
     "causal": EdgeStyle("carries the effect", GREEN, 4),
     "backdoor": EdgeStyle("other path between the two", ORANGE, 3, (10, 4)),
+    "blocked": EdgeStyle("blocked path", GREY, 3, mark="▣"),
+    "asked": EdgeStyle("asked about, not in the network", GREEN, 2.5, (2, 5), mark="?"),
     "truth": EdgeStyle("true arc", SKY, 8, opacity=0.45),
     "right": EdgeStyle("right", GREEN, 2),
     "missing": EdgeStyle("missing", SKY, 2, (2, 4), mark="?"),
@@ -86,7 +92,7 @@ EDGES = {
 # The same for a link whose direction is undetermined: "right link" has no arrowhead.
 EDGES |= {
     f"{role} link": replace(EDGES[role], arrow=False)
-    for role in ("right", "missing", "extra", "misoriented", "path", "causal", "backdoor")
+    for role in ("right", "missing", "extra", "misoriented", "path", "causal", "backdoor", "blocked")
 }
 
 SIGNS = {

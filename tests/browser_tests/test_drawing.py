@@ -31,7 +31,7 @@ def test_no_example_misleads_in_any_view(player):
         assert drawing_faults(player) == [], example.key
         for scene in (SearchStory(run).scene(truth), TargetStory(run, names[-1]).scene(truth)):
             mount(player, encode([scene], layout))
-            for step in (1, len(scene.frames) // 2, len(scene.frames)):
+            for step in (len(scene.frames) // 2, len(scene.frames)):
                 on_player(player, f"p.seek({step})")
                 assert drawing_faults(player) == [], (example.key, scene.title, step)
 

@@ -10,21 +10,26 @@ const SIDE = 1024; // cells, after which the grid repeats; that can only make a 
 const CLEAR = 9; // px that a route keeps from a node
 const PORT = 10; // px at each end that a route keeps to itself, so that its arrowhead is nobody else's
 const SHORTEST = 24; // px; a line must show beside the arrowhead
-const PRICE = { behind: 2000, near: 10, along: 12, across: 0.3, turn: 14 };
+const PRICE = { behind: 9000, near: 10, along: 40, across: 0.3, turn: 14, detour: 0.5 };
 const BOWS = [0.07, 0.14, 0.22, 0.32, 0.44, 0.6].flatMap((bow) => [bow, -bow]);
 const CURVES = [
   ...[0.22, 0, 0.5].map((slide) => [0, 0, slide]),
   ...BOWS.flatMap((bow) => [[bow, bow, 0.22], [1.4 * bow, 0, 0.22], [0, 1.4 * bow, 0.22]]),
 ];
 const LATTICE = 7; // px between the points that A* visits
-const MOVES = [-2, -1, 0, 1, 2]
-  .flatMap((i) => [-2, -1, 0, 1, 2].map((j) => [i, j, Math.atan2(j, i)]))
-  .filter(([i, j]) => i % 2 || j % 2);
+const HASTE = 2; // A* overrates the way that is left by this much,
+// and by one more for so many points visited. It tries again, with more patience, if it still pays for that many px.
+const TRIES = [{ patience: 1500, ifPaying: 6 }, { patience: 15000, ifPaying: 36 }];
 
 const cellAt = (x, y) => (Math.floor(y / CELL) & (SIDE - 1)) * SIDE + (Math.floor(x / CELL) & (SIDE - 1));
 const blockAt = (x, y) => ((y >> 5) & 127) * 128 + ((x >> 5) & 127);
 const headingOf = (a, b) => Math.round((Math.atan2(b.y - a.y, b.x - a.x) / Math.PI + 1) * HEADINGS) % HEADINGS;
 const lengthOf = (points) => points.reduce((sum, point, i) => sum + (i && distance(points[i - 1], point)), 0);
+
+const MOVES = [-2, -1, 0, 1, 2]
+  .flatMap((x) => [-2, -1, 0, 1, 2].map((y) => ({ x, y })))
+  .filter(({ x, y }) => x % 2 || y % 2)
+  .map(({ x, y }) => ({ x, y, angle: Math.atan2(y, x), length: LATTICE * Math.hypot(x, y), heading: headingOf({ x: 0, y: 0 }, { x, y }) }));
 
 // The point that lies this many pixels along a route.
 function pointAlong(points, reach) {
@@ -36,9 +41,14 @@ function pointAlong(points, reach) {
   return { ...points.at(-1), next: points.length };
 }
 
-function bezier(controls, pieces) {
-  const at = (points, t) => (points.length > 1 ? at(points.slice(1).map((p, i) => between(points[i], p, t)), t) : points[0]);
-  return Array.from({ length: pieces + 1 }, (_, i) => at(controls, i / pieces));
+function bezier([a, b, c, d], pieces) {
+  const points = [];
+  for (let i = 0; i <= pieces; i++) {
+    const t = i / pieces;
+    const middle = between(b, c, t);
+    points.push(between(between(between(a, b, t), middle, t), between(middle, between(c, d, t), t), t));
+  }
+  return points;
 }
 
 // A line between two boxes, from where it leaves the first to where it reaches the second.
@@ -102,11 +112,11 @@ class Router {
 
   // Start afresh among these boxes, by node.
   reset(boxes) {
-    Object.assign(this, { boxes, blocks: Array(128 * 128) });
+    Object.assign(this, { boxes, blocks: Array(128 * 128).fill([]), ports: new Map() });
     for (const box of boxes.values()) {
       const [across, down] = [box.width / 2 + CLEAR, box.height / 2 + CLEAR];
       for (let x = box.x - across; x < box.x + across + 32; x += 32) {
-        for (let y = box.y - down; y < box.y + down + 32; y += 32) (this.blocks[blockAt(x, y)] ??= []).push(box);
+        for (let y = box.y - down; y < box.y + down + 32; y += 32) this.blocks[blockAt(x, y)] = [...this.blocks[blockAt(x, y)], box];
       }
     }
     this.routes.clear();
@@ -123,6 +133,7 @@ class Router {
     for (const [key, from, to] of wanted.sort((a, b) => distance(a[1], a[2]) - distance(b[1], b[2]))) {
       this.routes.set(key, this.route(from, to));
       this.claim(this.routes.get(key));
+      for (const box of [from, to]) this.ports.set(box, (this.ports.get(box) ?? 0) + 1);
     }
   }
 
@@ -144,22 +155,24 @@ class Router {
   }
 
   // What a straight piece of the route from `this.from` to `this.to` pays beyond its length.
-  toll(a, b, across = 0) {
+  toll(a, b, across = 0, heading = headingOf(a, b)) {
+    const { blocks, lanes, from, to } = this;
     const length = distance(a, b);
-    const [samples, bit] = [Math.ceil(length / 4), 1 << headingOf(a, b)];
+    const samples = Math.ceil(length / 4);
     let sum = 0;
     for (let i = 0.5; i < samples; i++) {
       const x = a.x + ((b.x - a.x) * i) / samples;
       const y = a.y + ((b.y - a.y) * i) / samples;
-      const block = this.blocks[blockAt(x, y)];
-      let lane = this.lanes[cellAt(x, y)];
-      for (let k = 0; block && k < block.length; k++) {
+      const block = blocks[blockAt(x, y)];
+      let lane = lanes[cellAt(x, y)];
+      for (let k = 0; k < block.length; k++) {
         const gap = outside(block[k], x, y);
-        if (block[k] !== this.from && block[k] !== this.to) sum += gap < 4 ? PRICE.behind : gap < CLEAR ? PRICE.near : 0;
+        if (gap >= CLEAR) continue;
+        if (block[k] !== from && block[k] !== to) sum += gap < 4 ? PRICE.behind : PRICE.near;
         else if (gap < 0) lane = 0;
-        else if (gap < CLEAR && lane) sum += PRICE.near / 2;
+        else if (lane) sum += PRICE.near / 2;
       }
-      sum += lane & bit ? PRICE.along : lane ? across : 0;
+      sum += (lane >> heading) & 1 ? PRICE.along : lane ? across : 0;
     }
     return samples && (sum * length) / samples;
   }
@@ -175,39 +188,49 @@ class Router {
     let best = { price: Infinity };
     const offer = (points, extra) => {
       const length = lengthOf(points);
+      extra += PRICE.detour * Math.max(0, length - distance(from, to));
       const toll = this.tolls(points, best.price - extra) + PRICE.near * Math.max(0, SHORTEST - length);
-      if (toll + extra < best.price) best = { points, toll, price: toll + extra };
+      if (toll + extra < best.price) best = { points, price: toll + extra };
     };
     for (const [order, shape] of CURVES.entries()) if (4 * order < best.price) offer(curve(from, to, shape), 4 * order);
-    if (best.toll > 12 * PRICE.along) offer(trimmed(this.rounded(this.taut(this.search(from, to))), from, to), 4 * CURVES.length);
+    for (const { patience, ifPaying } of TRIES) {
+      if (best.price <= ifPaying * PRICE.along) break;
+      offer(trimmed(this.rounded(this.taut(this.search(from, to, patience))), from, to), 4 * CURVES.length);
+    }
     return best.points;
   }
 
-  search(from, to) {
-    const [heap, prices] = [new Heap(), new Map()];
-    heap.push({ i: 0, j: 0, x: from.x, y: from.y, price: 0, rank: 0, key: 0 });
+  // It starts from the more crowded end, since an end that is dear to reach makes it look everywhere else first.
+  search(from, to, patience) {
+    const crowd = (box) => ((this.ports.get(box) ?? 0) + 1) / (box.width + box.height);
+    if (crowd(to) > crowd(from)) return this.search(to, from, patience).reverse();
+    const [heap, prices, next] = [new Heap(), new Map(), { x: 0.5, y: 0.5 }];
+    heap.push({ i: 0, j: 0, x: from.x, y: from.y, move: MOVES[0], before: null, price: 0, rank: 0 });
     for (;;) {
       const here = heap.pop();
-      if (prices.get(here.key) < here.price) continue;
+      if (prices.get(here.i * 32768 + here.j) < here.price) continue;
       if (outside(to, here.x, here.y) < -3) {
         const points = [];
         for (let step = here; step; step = step.before) points.push({ x: step.x, y: step.y });
         return points.reverse();
       }
-      prices.set(here.key, -1);
+      prices.set(here.i * 32768 + here.j, -1);
       const indoors = outside(from, here.x, here.y) < -LATTICE;
-      for (const [di, dj, angle] of MOVES) {
-        const turn = indoors ? 0 : Math.PI - Math.abs(Math.PI - Math.abs(angle - here.angle));
-        const [i, j] = [here.i + di, here.j + dj];
-        const key = i * 32768 + j;
-        if (turn > 1.6 || prices.get(key) <= here.price) continue;
-        const next = { i, j, key, angle, x: from.x + i * LATTICE, y: from.y + j * LATTICE, before: here, price: 0, rank: 0 };
-        next.price = here.price + distance(here, next) + PRICE.turn * turn + this.toll(here, next, PRICE.across);
-        if (prices.get(key) <= next.price) continue;
-        prices.set(key, next.price);
-        // It overrates what is left, and more so the longer it has looked: a crowded end must not cost a long search.
-        next.rank = next.price + (1.5 + prices.size / 4000) * distance(next, to);
-        heap.push(next);
+      const haste = HASTE + prices.size / patience;
+      for (const move of MOVES) {
+        const turn = indoors ? 0 : Math.PI - Math.abs(Math.PI - Math.abs(move.angle - here.move.angle));
+        if (turn > 1.2) continue;
+        const i = here.i + move.x;
+        const j = here.j + move.y;
+        const known = prices.get(i * 32768 + j) ?? Infinity;
+        let price = here.price + move.length + PRICE.turn * turn;
+        if (known <= price) continue;
+        next.x = from.x + i * LATTICE;
+        next.y = from.y + j * LATTICE;
+        price += this.toll(here, next, PRICE.across, move.heading);
+        if (known <= price) continue;
+        prices.set(i * 32768 + j, Math.floor(price) + 1);
+        heap.push({ i, j, x: next.x, y: next.y, move, before: here, price, rank: price + haste * distance(next, to) });
       }
     }
   }
@@ -218,8 +241,8 @@ class Router {
     points.slice(1).forEach((point, i) => paid.push(paid[i] + this.toll(points[i], point)));
     const kept = [points[0]];
     for (let at = 0; at < points.length - 1; kept.push(points[at])) {
-      let far = Math.min(points.length - 1, at + 60);
-      while (far > at + 1 && this.toll(points[at], points[far]) > paid[far] - paid[at] + 1) far--;
+      let far = points.length - 1;
+      while (far > at + 1 && this.toll(points[at], points[far]) > paid[far] - paid[at] + 1) far -= Math.ceil((far - at) / 6);
       at = far;
     }
     return kept;
@@ -229,8 +252,8 @@ class Router {
     const corners = points.slice(1, -1).flatMap((corner, i) => {
       for (const reach of [160, 80, 40, 20, 10, 5]) {
         const [a, b] = [points[i], points[i + 2]].map((end) => between(corner, end, Math.min(0.49, reach / distance(corner, end))));
-        const bend = bezier([a, corner, b], 8);
-        if (this.tolls(bend) <= this.tolls([a, corner, b]) + 4 * PRICE.along) return bend;
+        const bend = bezier([a, between(a, corner, 2 / 3), between(b, corner, 2 / 3), b], 8);
+        if (this.tolls(bend) <= this.tolls([a, corner, b]) + 2 * PRICE.along) return bend;
       }
       return [corner];
     });
