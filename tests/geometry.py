@@ -1,4 +1,4 @@
-"""Whether a picture misleads, judged from its boxes and lines alone. The player and the figures share this."""
+"""Whether a picture misleads, judged from its boxes and lines alone. For the player and for figures."""
 
 from itertools import combinations
 
@@ -22,7 +22,7 @@ def pixels(line):
     return np.column_stack([np.interp(np.arange(0, reach[-1]), reach, axis) for axis in line.T])
 
 
-def faults(boxes, lines):
+def faults(boxes, lines, slack=4):
     """`boxes` has each node's x, y, width and height, and `lines` the points of each (from, to)."""
     names, (centres, sizes) = list(boxes), np.hsplit(np.array(list(boxes.values()), float), 2)
     found = [
@@ -36,7 +36,7 @@ def faults(boxes, lines):
         found += [
             f"{arc} is behind {names[i]}" for i in np.flatnonzero(gaps.min(0) < 1) if names[i] not in arc
         ]
-        if max(abs(gaps[0, names.index(arc[0])]), abs(gaps[-1, names.index(arc[1])])) > 4:
+        if max(abs(gaps[0, names.index(arc[0])]), abs(gaps[-1, names.index(arc[1])])) > slack:
             found.append(f"{arc} does not join its ends")
         if len(walk) < 18:
             found.append(f"{arc} is all head")

@@ -16,6 +16,7 @@ from mmhc_core.files.export import FORMATS, Subject, write_atomically
 from mmhc_core.files.figure import LONGEST_PNG, draw
 from mmhc_core.files.networks import read_network
 from mmhc_core.files.sheets import unprotected
+from mmhc_core.views.palette import EDGES, SIGNS
 from tests.awkward import NAMES, awkward_run, awkward_table
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -45,9 +46,13 @@ def places(svg):
 
 def test_the_figure_has_full_names_dashes_and_a_legend(written):
     run, svg = awkward_run(), written("a.svg")
-    assert places(svg).keys() == {*NAMES, "direction settled", "direction undetermined"}
+    assert places(svg).keys() >= {*NAMES, "direction settled", "direction undetermined"}
+    samples = len(
+        places(svg).keys()
+        & {*(s.legend for s in (*EDGES.values(), *SIGNS.values())), "wider: stronger evidence"}
+    )
     dashed = ["stroke-dasharray" in edge.find(f"{SVG}path").attrib for edge in groups(svg, "edge")]
-    assert (len(dashed), sum(dashed)) == (len(run.arcs) + 2, len(run.cpdag.reversible) + 1)
+    assert (len(dashed), sum(dashed)) == (len(run.arcs) + samples, len(run.cpdag.reversible) + 1)
     assert written("a.PNG").startswith(b"\x89PNG") and written("a.pdf").startswith(b"%PDF")
 
 

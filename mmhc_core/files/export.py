@@ -13,7 +13,7 @@ import pandas as pd
 from mmhc_core import words
 from mmhc_core.errors import InputError, blaming_input
 from mmhc_core.files.bif import write_bif
-from mmhc_core.files.figure import draw
+from mmhc_core.files.figure import USUAL, FigureOptions, draw
 from mmhc_core.files.formats.dagitty import write_dagitty, write_model_string
 from mmhc_core.files.graph_formats import write_dot, write_graphml
 from mmhc_core.files.identifiers import name_mapping
@@ -30,18 +30,21 @@ from mmhc_core.model.rows import families
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.steps import Step
 from mmhc_core.views.pictures import arc_roles
+from mmhc_core.views.weights import weights_of
 
 PathLike = str | os.PathLike[str]
+FIGURES = (".svg", ".png", ".pdf")
 MOST_LISTED = 100  # names in one cell of the steps; all of them would grow with the square of the variables
 
 
 @dataclass(frozen=True)
 class Subject:
-    """What is exported, and what the report and the replay say besides."""
+    """What is exported, and what the report, the replay and the figure take besides."""
 
     project: Project
     outcome: str | None = None
     loader: Loader = UNKNOWN
+    figure: FigureOptions = USUAL
 
     @property
     def run(self) -> Run:
@@ -118,7 +121,13 @@ def _network(subject: Subject) -> Network:
 
 
 def _figure(kind: str) -> Callable[[Subject], bytes]:
-    return lambda subject: draw(kind, subject.run.data.names, arc_roles(subject.run), subject.project.layout)
+    def write(subject: Subject) -> bytes:
+        run, project = subject.run, subject.project
+        weights, tiers = weights_of(run, project.stability), run.knowledge.tiers
+        names, edges = run.data.names, arc_roles(run)
+        return draw(kind, names, edges, project.layout, weights=weights, options=subject.figure, tiers=tiers)
+
+    return write
 
 
 def _graph(writer: Callable[..., str]) -> Callable[[Subject], str]:
@@ -236,12 +245,13 @@ def export(
     *,
     outcome: str | None = None,
     loader: Loader = UNKNOWN,
+    figure: FigureOptions = USUAL,
 ) -> None:
     """Write a run, or a project with its layout and stability, in the format of the path's suffix.
 
     `what` is "arcs", "table" or "steps" for .csv, "report" or "replay" for .html, and "dagitty" or
     "modelstring" for .txt. The report has a section on `outcome`, and its Python lines get their table from
-    `loader`.
+    `loader`. `figure` says how an .svg, .png or .pdf looks.
 
     >>> from mmhc_core import learn
     >>> run = learn(pd.DataFrame({"A": [0, 1] * 20, "B": [1, 0] * 20}), require=[("B", "A")])
@@ -252,5 +262,7 @@ def export(
     chosen = check_target(path, what)
     if outcome is not None and chosen is not FORMATS["report"]:
         raise InputError("Only the report has a section on an outcome. Write one, or leave outcome out.")
+    if figure != USUAL and not (isinstance(figure, FigureOptions) and chosen.suffixes[0] in FIGURES):
+        raise InputError(f"figure takes FigureOptions, and is for {', '.join(FIGURES)} files only.")
     project = run if isinstance(run, Project) else Project(run)
-    write_atomically(path, chosen.content(Subject(project, outcome, loader)))
+    write_atomically(path, chosen.content(Subject(project, outcome, loader, figure)))

@@ -76,7 +76,7 @@ def _page(project: Project, scenes: Sequence[Scene], **values: Any) -> str:
     run, layout, names = project.run, project.layout, project.run.data.names
     if len(names) <= WHOLE_UP_TO and not layout.keys() >= set(names):
         layout = {**layered(names, run.arcs, tiers=run.knowledge.tiers), **layout}
-    scene = encode(scenes, layout, weights_of(run, project.stability))
+    scene = encode(scenes, layout, weights_of(run, project.stability).without_levels())
     return render(
         "replay.html",
         scene=scene.replace("<", "\\u003c"),  # so that no name can end its script element

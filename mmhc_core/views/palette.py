@@ -53,10 +53,6 @@ NODES = {
     "adjusted": NodeStyle("adjusted for", ORANGE, "#000", ORANGE, "▣"),
     "mediator": NodeStyle("on the way to the outcome", SKY, "#000", SKY, "○"),
     "highlighted": NodeStyle("highlighted", YELLOW, "#000", mark="◆"),
-    "cause": NodeStyle("cause", BLUE, "#fff", BLUE, "▲"),
-    "consequence": NodeStyle("consequence", GREEN, "#fff", GREEN, "▼"),
-    "shares a cause": NodeStyle("only shares a cause", mark="○"),
-    "undetermined": NodeStyle("cause or consequence: undetermined", SKY, "#000", SKY, "?"),
     "leaving": NodeStyle("leaving", text=RED, border=RED, mark="✕"),
     "dropped": NodeStyle("dropped", text=GREY, border=GREY, dashed=True),
     "unrelated": NodeStyle("unrelated", text=GREY, border=GREY, dashed=True),
@@ -69,6 +65,9 @@ EDGES = {
     "undirected": EdgeStyle("direction undetermined", dashes=(7, 5), arrow=False, weighted=True),
     "link": EdgeStyle("candidate link", BLUE, 2.5, arrow=False),
     "skeleton": EdgeStyle("skeleton", GREY, 5, arrow=False, opacity=0.25),
+    "candidate": EdgeStyle("", GREY, 2, arrow=False, opacity=0.45),
+    "kept": EdgeStyle("", arrow=False),
+    "newly kept": EdgeStyle("", GREEN, 4, arrow=False),
     "separated": EdgeStyle("separated", RED, 2.5, (2, 5), False, "✕"),
     "add": EdgeStyle("added", GREEN, 4, mark="+"),
     "delete": EdgeStyle("deleted", RED, 3, (2, 5), mark="−"),
@@ -85,9 +84,9 @@ EDGES = {
     "extra": EdgeStyle("extra", RED, 2.5, mark="✕"),
     "misoriented": EdgeStyle("misoriented", PURPLE, 2.5, (9, 4), mark="↺"),
     "cut": EdgeStyle("cut by the intervention", PURPLE, dashes=(2, 5), mark="✂"),
-    "agreed": EdgeStyle("resamples agree on the direction"),
-    "disputed": EdgeStyle("direction unclear", dashes=(7, 5), arrow=False),
-    "weak": EdgeStyle("below the threshold", GREY, arrow=False, dashes=(2, 5), opacity=0.7),
+    "agreed": EdgeStyle("resamples agree on the direction", weighted=True),
+    "disputed": EdgeStyle("direction unclear", dashes=(7, 5), arrow=False, weighted=True),
+    "weak": EdgeStyle("below the threshold", GREY, 1.2, arrow=False, dashes=(2, 5), opacity=0.7),
 }
 # The same for a link whose direction is undetermined: "right link" has no arrowhead.
 EDGES |= {

@@ -9,8 +9,10 @@ from typing import Any
 
 import streamlit as st
 
+from mmhc_core.analysis.summary import signs_of
 from mmhc_core.views.scene import Frame, Scene, asset, encode, encode_frame, encode_weights, script
 from mmhc_core.views.weights import Weights, weights_of
+from pages.panels import figure
 from pages.server import internals
 from pages.state.tasks import STABILITY
 from pages.state.view import View
@@ -32,12 +34,12 @@ def _component(name: str, runtime: int) -> Any:
     return st.components.v2.component(f"mmhc_{name}", js=_source(name), css=css, isolate_styles=False)
 
 
-def _mount(name: str, key: str, data: object, listeners: Mapping[str, Callback | None]) -> None:
+def _mount(name: str, key: str, data: object, listeners: Mapping[str, Callback | None]) -> Any:
     def hear(event: str, callback: Callback | None) -> Callable[[], object]:
         return lambda: callback and (value := st.session_state[key].get(event)) and callback(value)
 
     callbacks = {f"on_{event}_change": hear(event, callback) for event, callback in listeners.items()}
-    _component(name, internals.runtime_id())(key=key, data=data, **callbacks)
+    return _component(name, internals.runtime_id())(key=key, data=data, **callbacks)
 
 
 def send_library(tell_of_focus: bool) -> None:
@@ -54,7 +56,16 @@ def encoded(view: View, key: Hashable, build: Callable[[], Scene]) -> str:
 
 def weights(view: View) -> Weights:
     stability = view.status(STABILITY).current
-    return view.memo(("weights", stability), lambda: weights_of(view.run, stability))
+    signs = view.memo("signs", lambda: signs_of(view.run))
+    return view.memo(("weights", stability), lambda: weights_of(view.run, stability, signs))
+
+
+def _player(key: str, data: Mapping[str, Any], view: View | None, **listeners: Callback | None) -> None:
+    """Every player can hand over what it has on show, for a figure."""
+    listeners = dict.fromkeys(["step", "moved", "pick", "chapter", "figure"]) | listeners
+    data = {**data, "picks": listeners["pick"] is not None, "figures": True}
+    if seen := _mount("graph", f"graph-{key}", data, listeners).get("figure"):
+        figure.offer(figure.figure_of(data["scene"], seen, weights(view) if view else Weights(), view), key)
 
 
 def _story(view: View, key: str) -> str:
@@ -107,22 +118,25 @@ def show(
         "story": _story(view, key),
         "height": height,
         "chapters": chapters,
-        "picks": on_pick is not None,
         "seek": playing.seeks.get(key),
         "overlay": overlay and {"step": overlay[0], **encode_frame(overlay[1], number)},
         "weights": encode_weights(weights(view), number),
         "moved": {number[name]: {"x": x, "y": y} for name, (x, y) in view.dragged.items()},
     }
-    listeners = {"step": stepped, "moved": moved, "pick": on_pick, "chapter": on_chapter}
-    _mount("graph", f"graph-{key}", data, listeners)
+    _player(key, data, view, step=stepped, moved=moved, pick=on_pick, chapter=on_chapter)
 
 
 def show_alone(
     scene: str, key: str, height: str, on_pick: Callback | None = None, view: View | None = None
 ) -> None:
     """Draw a still scene that has a layout of its own. With `view`, its links show strength and sign."""
-    data: dict[str, object] = {"scene": scene, "story": key, "height": height, "picks": on_pick is not None}
+    data: dict[str, object] = {"scene": scene, "story": key, "height": height}
     if view:
         number = {node["title"]: node["id"] for node in json.loads(scene)["nodes"]}
         data["weights"] = encode_weights(weights(view), number)
-    _mount("graph", f"graph-{key}", data, {"step": None, "moved": None, "pick": on_pick, "chapter": None})
+    _player(key, data, view, pick=on_pick)
+
+
+def show_opening(scene: str, key: str, story: str, height: str) -> None:
+    """Play a scene by itself, once for each `story`, with no tools."""
+    _player(key, {"scene": scene, "story": story, "height": height, "opening": True}, None)

@@ -13,6 +13,7 @@ class Places:
     laid: Layout = field(default_factory=dict)  # by Graphviz, or as a project had them
     dragged: Layout = field(default_factory=dict)
     tiers: Tiers | None = None  # that `laid` has as rows; None if that is not known
+    untidied: "Places | None" = None  # as they were before Tidy, until anything moves again
 
     @classmethod
     def tidy(cls, table: Table, arcs: Iterable[Arc], tiers: Tiers = ()) -> "Places":

@@ -149,10 +149,14 @@ class View:
     def drag(self, moved: Layout) -> None:
         places, source = self._findings.places, self.inputs.names.source
         dragged = {**places.dragged, **{source(name): place for name, place in moved.items()}}
-        self._findings.places = replace(places, dragged=dragged)
+        self._findings.places = replace(places, dragged=dragged, untidied=None)
 
     def tidy(self) -> None:
-        self._findings.places = Places.tidy(self.inputs.table, self.run.arcs, self.run.knowledge.tiers)
+        before, tidy = self.places, Places.tidy(self.inputs.table, self.run.arcs, self.run.knowledge.tiers)
+        self._findings.places = replace(tidy, untidied=before if before.dragged else None)
+
+    def put_back(self) -> None:
+        self._findings.places = self.places.untidied or self.places
 
     def project(self) -> Project:
         inputs, stability = self.inputs, self.status(STABILITY)

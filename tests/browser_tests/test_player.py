@@ -54,7 +54,7 @@ def test_stepping_both_ways_and_playing(page, url, asia):
     page.evaluate("window.firstCanvas = document.querySelector('.mmhc canvas')")
     press(page, "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft")
     caption(page).to_have_text(frames[2].caption)
-    first, second = (step.added[0] for step in asia.steps.search[:2])
+    first, second = [step.added[0] for step in asia.steps if step.phase == "search"][:2]
     assert drawn_edges(page) == {first: "arc", second: "add"}
     expect(page.locator(".mmhc-code .mmhc-lit")).to_contain_text("remember it")
     page.get_by_label("Speed").select_option("20×")

@@ -191,7 +191,8 @@ class Graph {
     const weight = styles.edges[role].weighted ? this.state.weights?.arcs[id] : null;
     const { colour, mark } = styles.signs[weight?.sign] ?? styles.edges[role];
     const width = details?.width ?? weight?.width ?? styles.edges[role].width;
-    return { ...styles.edges[role], colour, mark, width, tooltip: weight?.tooltip ?? details?.title ?? styles.edges[role].legend };
+    const tooltip = [weight?.trend, details?.title ?? weight?.tooltip].filter(Boolean).join(". ") || styles.edges[role].legend;
+    return { ...styles.edges[role], colour, mark, width, tooltip: tooltip || undefined };
   }
 
   sync(kind, wanted, build) {
@@ -235,6 +236,8 @@ class Graph {
   // What is on show, for a figure of it.
   seen() {
     const nodes = [...this.places].map(([id, { x, y }]) => [id, this.state.role(id), x, y]);
-    return { nodes, edges: [...this.strokes].map(([id, { role }]) => [...ends(id), role, id[0] === "_"]) };
+    const bar = ([level, , least, most]) => `${level}: ${chance(least, most)}`;
+    const notes = this.scene.nodes.map((node) => [...node.lines, ...(node.bars ?? []).map(bar)]);
+    return { nodes, notes, edges: [...this.strokes].map(([id, { role }]) => [...ends(id), role, id[0] === "_"]) };
   }
 }

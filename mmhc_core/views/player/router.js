@@ -2,7 +2,7 @@
 //
 // A route is priced by the pixel: dearly inside or close to a node, and where it runs along a route that is
 // already there. An edge takes the gentlest curve that pays nothing extra. Failing that, A* finds a way, which
-// is pulled taut and rounded. files/figures/router.py does the same for figures, which have no browser.
+// is pulled taut and rounded. ../routing.py does the same for figures, which have no browser.
 
 const CELL = 5; // px; a route claims its cells and those around them, for its heading and the two next to it
 const HEADINGS = 16; // in half a turn
