@@ -1,7 +1,7 @@
 """A graph too large for ranks, or for a search for each route: a grid of seats, with streets between them.
 
-Linked variables sit near each other. An edge goes from a port of its own into the street beside its node, up or
-down an avenue, and along another street to its end, in a lane of its own throughout. Streets and avenues are as
+Linked variables sit near each other. An edge goes from a port of its own into the street beside its node,
+up or down an avenue, and along another street to its end, in a lane of its own throughout. The roads are as
 wide as their lanes need, so no edge can pass behind a node or lie on another.
 """
 
@@ -85,7 +85,7 @@ def _ports(
 ) -> tuple[list[list[float]], np.ndarray]:
     """How far each end is from the middle of its box, and the boxes, widened to hold their ports.
 
-    Ports on top lie half way between those underneath, so two that face each other across a street never meet.
+    Ports on top lie half way between those underneath, so two that face each other never meet.
     """
     used: Counter[tuple[int, bool]] = Counter()
     ports, sizes = [[0.0, 0.0] for _ in arcs], sizes.copy()
