@@ -89,6 +89,7 @@ def test_conditions_on_a_variable_that_has_gone_wait_for_it(app, tab):
     assert "is itself fixed" in text(app)
     set_column(tab, "smoke", include=False)
     assert settled(app, tab).multiselect(key="conditions-Observe").value == [("dysp", "no")]
+    assert "leaves out “smoke is yes”" in text(app)
     set_column(tab, "smoke", include=True)
     assert len(settled(app, tab).multiselect(key="conditions-Observe").value) == 2
 

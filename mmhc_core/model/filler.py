@@ -14,7 +14,7 @@ The table is held in canonical order, so the order and the names of rows, column
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -57,7 +57,7 @@ class Filler:
         self._gaps = {name: np.flatnonzero(~known) for name, known in self._known.items() if not known.all()}
         self._models: dict[Family, Local] = {}
         self.adopt(())
-        self.sweep()
+        self.sweep(self._gaps)
 
     def adopt(self, arcs: Iterable[Arc]) -> None:
         """Draw from this network from now on."""
@@ -78,17 +78,22 @@ class Filler:
         """Sweep until the start is forgotten, and on while the share of some level is still on the move."""
         share = max(len(rows) / len(self._known[name]) for name, rows in self._gaps.items())
         least = max(2, math.ceil(math.log(LEFT) / math.log(min(2 * share, 0.7))))
+        moved = set(self._gaps)
         for sweep in range(1, MAX_SWEEPS + 1):
             # Models with numbers are slow to fit, and a few gaps hardly move them.
-            if not self.sweep(only_tables=1 < sweep <= least <= 3) and sweep >= least:
+            moved = self.sweep(moved if least <= 3 else self._gaps)
+            if not moved and sweep >= least:
                 break
 
-    def sweep(self, only_tables: bool = False) -> bool:
-        """One step of EM. Says whether any variable's filled levels moved by more than chance would do."""
+    def sweep(self, changed: Collection[str] = ()) -> set[str]:
+        """One step of EM. Gives the variables whose filled levels moved by more than chance would do.
+
+        A family with a number is fitted again only if it holds one that has `changed`.
+        """
         for family in self._families.values():
-            if not only_tables or self._rows.tabular(family):
+            if self._rows.tabular(family) or any(name in changed for name in family):
                 self._fit(family)
-        return any([self._redraw(name) for name in self._downward])  # noqa: C419 (each must be drawn)
+        return {name for name in self._downward if self._redraw(name)}
 
     def filled(self) -> Dataset:
         """The table as it is filled now, in its own order. Copies of a row follow each other."""

@@ -23,6 +23,7 @@ ENOUGH_WHOLE = 0.4  # of the rows
 FILLING = "Filling gaps"
 LEAST_ROWS = 3_000  # a shorter table is repeated up to this length, which steadies the draws
 MOST_KEPT = 8  # fillings that are averaged
+FEW_GAPS = 0.1  # of a column
 KEPT_CELLS = 8_000_000
 
 _latest = WeakKeyDictionary[Dataset, tuple[object, Rows]]()  # every query on a run needs the same fillings
@@ -74,14 +75,16 @@ def is_completed(data: Dataset, arcs: frozenset[Arc], ess: float) -> bool:
 
 def _fillings(data: Dataset, arcs: Iterable[Arc], ess: float, halt: np.ndarray) -> Rows:
     room = max(1, KEPT_CELLS // data.codes.size)
-    kept = min(MOST_KEPT if "number" not in data.kinds else MOST_KEPT // 2, room)
+    kept = min(MOST_KEPT, room)
+    if "number" in data.kinds:  # each costs a slow fit more, and with few gaps two steady it well enough
+        kept = min(kept, 2 if (data.codes == GAP).mean(axis=1).max() <= FEW_GAPS else MOST_KEPT // 2)
     copies = min(math.ceil(LEAST_ROWS / data.rows), room // kept)
     filler, fillings = Filler(data, ess, 0, halt, copies), []
     filler.adopt(arcs)
     for _ in range(2):
         filler.settle()
     for _ in range(kept):
-        filler.sweep(only_tables=True)
+        filler.sweep()
         fillings.append(rows_of(filler.filled()))
     columns = {name: np.concatenate([each.columns[name] for each in fillings]) for name in data.names}
     return replace(fillings[0], columns=columns, copies=copies * kept)

@@ -129,7 +129,7 @@ def player(view: View) -> None:
         with st.container(key="stage-chart"):
             if hidden and not joining:  # the bars at a join explain it, and say nothing of the next round
                 st.info("The chart is hidden until the class has picked. Step forward to ask.")
-            elif bars := shown_bars(replay, beat):
+            elif bars := [each for each in shown_bars(replay, beat) if each.test]:
                 figure = association_chart(
                     bars,
                     run.settings.significance,
@@ -140,6 +140,8 @@ def player(view: View) -> None:
                     chosen.playing.opened = (target, step), bars[point["point_index"]].variable
 
                 chart(figure, "bars", 250, open_bar)
+            elif any(each.undecided for each in beat.steps):
+                st.info("There is no bar to draw: with so few rows for these levels, no test can tell.")
     if view.truth:
         st.toggle("Show the true graph", **remembered(chosen, "truth"))
     if beat.frame.phase == "Skeleton":

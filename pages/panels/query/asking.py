@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from mmhc_core import words
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.errors import InputError
 from mmhc_core.graph.dag import neighbours_of
@@ -13,6 +14,7 @@ from mmhc_core.model.fitter import checked, cuts_of
 from mmhc_core.structure.run import Run
 from pages.panels import refusals
 from pages.panels.controls import acting, bound, remembered
+from pages.panels.text import md
 from pages.state.selections import INTERVENE, OBSERVE, Condition, Query, Selections, Setting
 
 HELP = {
@@ -78,6 +80,16 @@ def remove_last_button(chosen: Selections, query: Query) -> None:
         st.button("Remove the last", type="primary", on_click=chosen.free, args=[fixed[-1]])
 
 
+def _say_what_waits(chosen: Selections, waiting: list[Setting]) -> None:
+    def forget() -> None:
+        for name, _ in waiting:
+            chosen.free(name)
+
+    gone = words.listing(f"“{said(setting)}”" for setting in waiting)
+    st.warning(md(f"The answer leaves out {gone}: the data no longer have that variable or level."))
+    st.button("Forget it", key="forget-conditions", on_click=forget)
+
+
 def ask(chosen: Selections, run: Run) -> Query:
     """The lists that hold the query. A condition on a variable or level that has gone waits for it."""
     data, names, linked = run.data, run.data.names, neighbours_of(run.arcs)
@@ -87,9 +99,12 @@ def ask(chosen: Selections, run: Run) -> Query:
     outcome = st.selectbox("Outcome", names, **remembered(chosen, "query_outcome", names, usual))
     options = [(name, level) for name, levels in zip(names, data.levels, strict=True) for level in levels]
     fixed: dict[str, list[Setting]] = {how: [] for how in HELP}
+    waiting: list[Setting] = []
     for name, (how, level) in chosen.conditions.items():
         if _can_be(data, name, level):
             fixed[how].append((name, level))
+        else:
+            waiting.append((name, level))
     for how, settings in fixed.items():
         st.multiselect(
             how,
@@ -100,4 +115,6 @@ def ask(chosen: Selections, run: Run) -> Query:
             select_all=False,
             **bound(f"conditions-{how}", settings, partial(_listed, chosen, how, list(settings))),
         )
+    if waiting:
+        _say_what_waits(chosen, waiting)
     return Query(outcome, tuple(fixed[OBSERVE]), tuple(fixed[INTERVENE]))
