@@ -99,6 +99,7 @@ def test_a_test_opens_to_the_scatter_before_and_after_and_a_family_to_its_terms(
 
 def test_a_sweep_of_a_setting_without_effect_says_so(monkeypatch):
     tab = uploaded(school(200).drop(columns="failed"))
+    set_settings(tab, refine=False)
     tab.chosen.analysis = "Sweeps"
     app = open_page(monkeypatch, tab, "stability")
     assert (

@@ -7,6 +7,7 @@ import mmhc_core as mmhc
 from mmhc_core.model.conditions import Span, conditions
 from mmhc_core.model.matching import MEAN, matches
 from mmhc_core.model.statement import statement
+from mmhc_core.views.query_views import card_lines
 
 
 def school(rows=600, seed=0):
@@ -95,3 +96,14 @@ def test_dates_are_typed_as_dates():
     levels, cuts = {"day": ("< 1970-01-09", "≥ 1970-01-09")}, {"day": (8 * 86400.0,)}
     found, _ = conditions(levels, cuts, {"day": "1970-01-02 to < 1970-01-03"}, None)
     assert found == {"day": Span(86400, 2 * 86400)}
+
+
+def test_a_card_gives_the_mean_and_the_rows_that_contradict_it():
+    frame = school()
+    found = statement(without_the_link(frame), "last", {"failed": "yes"})
+    overall, own = frame["last"].mean(), frame.query("failed == 'yes'")["last"].mean()
+    assert card_lines(found.before, [found.seen], found.tally) == [
+        f"mean {overall:.3g}",
+        f"≠ rows: mean {own:.3g}",
+    ]
+    assert card_lines(found.before, [], None) == [f"mean ?, was {overall:.3g}"]

@@ -30,7 +30,7 @@ def association_chart(
     shown = [(finding, finding.test) for finding in findings if finding.test]
     lengths = [_length(test.log_p) for _, test in shown]
     line = _length(math.log(significance))
-    longest = max([*lengths, 1.3 * line])
+    longest = max([*lengths, 2.5 * line])
     looks = [
         ("✕ ", palette.RED) if finding.verdict == "independent"
         else ("✓ ", palette.BLUE) if finding.variable in joining

@@ -48,7 +48,7 @@ def _chart(plot: Scatter, heights: np.ndarray) -> go.Figure:
         marker={"symbol": "line-ew", "size": 26, "line": {"color": palette.BLUE, "width": 4}},
     )  # fmt: skip
     x, y = (
-        {"title": {"text": plain(name, 40), "standoff": 6}, "automargin": True, "zeroline": False}
+        {"title": {"text": plain(name, 40), "standoff": 14}, "automargin": True, "zeroline": False}
         for name in (plot.x_label, plot.y_label)
     )
     if plot.levels:

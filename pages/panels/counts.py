@@ -27,11 +27,9 @@ def _show_plots(plots: Sequence[Scatter], key: str) -> None:
 
 
 def _how_to_read(plots: Sequence[Scatter], rows: int) -> str:
-    shown = len(plots[0].points)
-    return (
-        f"A dot is a row{f' ({shown:,} of the {rows:,})' * (shown < rows)}; blue is what was fitted. To hold "
-        "variables fixed, what they predict is taken away first."
-    )
+    shown, held = len(plots[0].points), " To hold variables fixed, what they predict is taken away first."
+    some = f" ({shown:,} of the {rows:,})" * (shown < rows)
+    return f"A dot is a row{some}; blue is what was fitted.{held * (len(plots) > 1)}"
 
 
 def show_test(run: Run, x: str, y: str, given: Sequence[str], test: TestResult) -> None:

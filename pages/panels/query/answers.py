@@ -38,7 +38,11 @@ def comparison(view: View, network: Network, query: Query) -> None:
         _offer_link(view, found)
     if found.do or not found.contradicted:
         st.markdown(md(found.expectation))
-    table(found.table, 7)
+    shown = found.table
+    labels = st.column_config.TextColumn(
+        pinned=True, width=min(22 + 7 * int(shown[" "].str.len().max()), 160)
+    )
+    table(shown, 7, column_config={" ": labels})
     if query.fixed and not found.tally:
         st.warning(md(found.support))
     else:

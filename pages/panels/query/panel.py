@@ -16,7 +16,7 @@ ANSWERS = {"Observe or intervene": answers.comparison, "What moves it most": ans
 
 
 def panel(view: View) -> None:
-    drawing, side = st.columns([7, 5], gap="medium")
+    drawing, side = st.columns([5, 4], gap="small")
     with side, st.container(gap="xsmall"):
         query = asking.ask(view.chosen, view.run)
     with drawing:
