@@ -12,7 +12,7 @@ from mmhc_core.model import fitter, ranges
 from mmhc_core.model.fit import probability_table
 from pages.panels.query import fitting
 from pages.state.tasks import FITTED, SWEEP
-from tests.studies import button, example, go_to, open_page, set_settings, settled, text, uploaded
+from tests.studies import button, example, go_to, open_page, scene, set_settings, settled, text, uploaded
 from tests.test_page_query import ask
 from tests.test_statement import school
 
@@ -45,6 +45,8 @@ def test_a_number_is_observed_and_set_at_what_is_typed(monkeypatch, tab):
     assert answers(app)["Rows"]["Mean"].startswith(f"{rows.mean():.0f} (")
     assert float(answers(app)["Observe"]["Mean"]) == pytest.approx(rows.mean(), abs=3 * rows.sem())
     assert [trace["name"] for trace in charts(app, "histogram")[0]["data"]] == ["Observe", "Before", "Rows"]
+    card = next(node for node in scene(app)["nodes"] if node["title"] == "Takings")
+    assert card["lines"] == ["mean {Observe}, was {Before}".format(**answers(app).loc["Mean"])]
     assert "from its regression" in text(app) and "α" not in text(app)
     type_in(app, "Customers", "300", "Intervene")
     assert float(answers(app).filter(like="Intervene").loc["Mean"].max()) == pytest.approx(900, abs=12)

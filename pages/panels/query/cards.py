@@ -12,6 +12,7 @@ from mmhc_core.views.query_views import (
     NEAR,
     card_bars,
     card_layout,
+    card_lines,
     edge_roles,
     nearest,
     node_roles,
@@ -48,11 +49,11 @@ def draw(view: View, query: Query, shown: tuple[str, ...], found: Beliefs) -> No
         edge_roles(run, shown, dict(query.forced)),
         node_roles(query.outcome, dict(query.observed), dict(query.forced)),
         bars={name: card_bars(before[name], bounds(found.now[name], len(levels[name]))) for name in shown},
+        card_lines={name: card_lines(before[name], found.now[name], found.rows.get(name)) for name in shown},
     )
     layout = view.memo(("cards", shown), lambda: card_layout(levels, run.arcs, cuts_of(run.data)))
-    graph.show_alone(
-        encode([scene], layout), "query", "max(420px, 100vh - 240px)", partial(clicked, view.chosen, run.data)
-    )
+    on_pick = partial(clicked, view.chosen, run.data)
+    graph.show_alone(encode([scene], layout), "query", "max(420px, 100vh - 240px)", on_pick, view)
     st.caption(
         f"Bar: now. Line under it: before{' the intervention' * bool(query.baseline)}. "
         "Click a name to make it the outcome."
