@@ -27,7 +27,9 @@ def make_variable(
 ) -> Variable:
     """Prepare one column. Cut points are fitted on `fit_rows`, or else on all rows."""
     column = recipe.column(heading.name)
-    declared = isinstance(array, pd.Categorical) and not (array.ordered or heading.codes or heading.text)
+    declared = isinstance(array, pd.Categorical) and not (
+        array.dtype.ordered or heading.codes or heading.text
+    )
     if declared and column is AUTOMATIC and recipe.gaps != "level":
         levels = levels_of(array)
         if len(levels) > 1 and plainly_categories(len(levels), len(array)):

@@ -17,7 +17,8 @@ def find_copies(codes: np.ndarray) -> list[list[int]]:
     [[0, 2]]
     """
     first = codes[:, :GLANCE]
-    groups = _alike(enumerate(map(np.ndarray.tobytes, first[:, 1:] != first[:, :-1])))
+    changes = np.packbits(first[:, 1:] != first[:, :-1], axis=1)
+    groups = _alike(enumerate(map(np.ndarray.tobytes, changes)))
     groups = _alike((v, np.packbits(codes[v, 1:] != codes[v, :-1]).tobytes()) for v in _members(groups))
     return _alike((v, _relabelled(codes[v])) for v in _members(groups))
 

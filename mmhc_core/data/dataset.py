@@ -42,9 +42,8 @@ class Dataset:
         self.codes.flags.writeable = False
         for name, default in (("kinds", "category"), ("values", None), ("cuts", ()), ("points", 0)):
             object.__setattr__(self, name, tuple(getattr(self, name)) or (default,) * len(self.names))
-        object.__setattr__(
-            self, "values", tuple(None if each is None else _frozen(each) for each in self.values)
-        )
+        values = [None if each is None else _frozen(each) for each in self.values]
+        object.__setattr__(self, "values", tuple(values))
 
     @cached_property
     def categorical(self) -> bool:

@@ -47,7 +47,7 @@ def data_notes(data: Dataset) -> Iterator[str]:
     levelled = [number for number, kind in enumerate(data.kinds) if kind != "number"]
     codes = data.codes if len(levelled) == len(data.names) else data.codes[levelled]
     groups = [[levelled[each] for each in group] for group in find_copies(codes)]
-    groups += find_number_copies(data.values)
+    groups += find_number_copies(data.values) if codes is not data.codes else []
     for group in groups[:MOST_COPIES]:
         yield (
             f"{words.listing(data.named(group))} are one-to-one copies of each other. They are kept, but the "

@@ -1,7 +1,7 @@
 """From a DataFrame to a `Dataset`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -70,7 +70,8 @@ def apply_recipe(frame: pd.DataFrame, recipe: Recipe, made: Made | None = None) 
     data = _encode(frame, recipe, made=made)
     if recipe.gaps == "drop":
         data = _complete_rows(data)
-    return replace(data, notes=(*data.notes, *data_notes(data)))
+    more = tuple(data_notes(data))
+    return replace(data, notes=data.notes + more) if more else data
 
 
 def prepare_split(
@@ -145,14 +146,15 @@ def _exact_variable(name: str, array: Any, numbers: bool) -> Variable:
 
 
 def _assembled(names: tuple[str, ...], variables: list[Variable], codes: np.ndarray) -> Dataset:
+    every = dict(zip(Variable._fields, zip(*variables, strict=True), strict=True))
     return Dataset(
         names,
-        tuple(each.levels for each in variables),
+        every["levels"],
         codes,
-        kinds=tuple(each.kind for each in variables),
-        values=tuple(each.values for each in variables),
-        cuts=tuple(each.cuts or () if each.kind == "number" else () for each in variables),
-        points=tuple(each.points for each in variables),
+        kinds=every["kind"],
+        values=every["values"],
+        cuts=tuple([each.cuts or () if each.kind == "number" else () for each in variables]),
+        points=every["points"],
     )
 
 
@@ -166,7 +168,7 @@ def columns_of(frame: pd.DataFrame) -> dict[str, Any]:
         raise InputError(
             f"The table has no {'columns' if len(frame) else 'rows'}. Choose one that holds data."
         )
-    names = [str(name) for name in frame.columns.tolist()]
+    names = list(map(str, frame.columns.tolist()))
     _check_distinct(names)
     # The one private call to pandas: a Series of each column takes longer to make than preparing it does.
     return dict(zip(names, frame._iter_column_arrays(), strict=True))
@@ -290,7 +292,7 @@ def _check_known(names: Iterable[str], known: Mapping[str, Any]) -> None:
             raise InputError(words.unknown("column", name, known))
 
 
-def _check_distinct(names: Iterable[str]) -> None:
-    for name, times in Counter(names).most_common(1):
-        if times > 1:
-            raise InputError(f"{times} columns are named {name!r}. Give each a name of its own.")
+def _check_distinct(names: Sequence[str]) -> None:
+    if len(set(names)) < len(names):
+        [(name, times)] = Counter(names).most_common(1)
+        raise InputError(f"{times} columns are named {name!r}. Give each a name of its own.")

@@ -86,7 +86,7 @@ def values_of(array: Any, column: Column, heading: Heading = UNNAMED) -> Values:
 
 def levels_of(array: pd.Categorical) -> tuple[str, ...]:
     """The categories as texts."""
-    categories = array.categories.array
+    categories = array.dtype.categories.array
     if isinstance(categories, pd.arrays.ArrowStringArray):
         return tuple(categories.__arrow_array__().to_pylist())
     texts = tuple(map(cells.written, categories))
