@@ -71,9 +71,9 @@ def column_grid(table: Table, overview: pd.DataFrame, change: Change, chosen: Se
         used = f"{overview['Include'].sum():,} of {len(overview):,} in use"
         found = f"; {len(shown):,} found" * bool(search)
         st.caption("Tick the columns to keep." if grid.cleared else used + found)
-    _editor(grid, table, shown, apply, chosen)
     with st.container(key="column-messages"):
         refusals.show(PLACE, *(f"{PLACE}-{name}" for name in ("All", "None", "Only these")))
+    _editor(grid, table, shown, apply, chosen)
 
 
 def matching(overview: pd.DataFrame, search: str) -> pd.DataFrame:
@@ -189,6 +189,7 @@ def _editor(
             "Name": config.TextColumn(width=170, help="Double-click a name to change it."),
             "Label": config.TextColumn(width=200),
             "Kind": config.SelectboxColumn(width=90, options=list(KIND_NAMED), help=kinds.ABOUT),
+            "Used as": config.TextColumn(width=160),
             "Distribution": config.BarChartColumn(width=110, y_min=0, y_max=1, color="gray"),
         },
         placeholder="",
