@@ -214,7 +214,7 @@ def test_the_graph_stays_when_the_reference_no_longer_fits(monkeypatch):
     tab.chosen.tool, tab.chosen.against = "Compare", "An uploaded network"
     app = open_page(monkeypatch, tab, "network")
     assert "must share two" in text(app)
-    assert len(scene(app)["nodes"]) == 7 and button(app, "Refine")
+    assert len(scene(app)["nodes"]) == 7 and button(app, "Tidy")
 
 
 def test_dashes_are_explained_only_where_they_mean_an_open_direction(monkeypatch):

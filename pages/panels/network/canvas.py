@@ -44,7 +44,10 @@ def toolbar(view: View) -> Container:
             width="stretch",
         )
         st.toggle("All arrows", help=ALL_ARROWS, **remembered(view.chosen, "all_arrows"))
-        st.button("Tidy", help="Lay the current network out afresh.", on_click=view.tidy)
+        if view.places.untidied:
+            st.button("Put back", help="Return to the places that you had dragged.", on_click=view.put_back)
+        else:
+            st.button("Tidy", help="Lay the current network out afresh.", on_click=view.tidy)
         return st.container(width="content")
 
 
