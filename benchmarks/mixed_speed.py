@@ -15,7 +15,7 @@ from benchmarks import peers, report
 from benchmarks.mixed_cases import SETS, sample
 from benchmarks.scale import in_fresh_process, seconds_of
 
-LIMITS = ((50, 1_000_000, 0.05, 10, 2), (5000, 1000, 0.005, None, None), (5000, 1000, 0.05, 30, None))
+LIMITS = ((50, 1_000_000, 10, 2), (5000, 1000, 30, None))
 
 
 def beside_peers() -> None:
@@ -34,7 +34,7 @@ def beside_peers() -> None:
         report.verdict(f"{case}: speed-up on the fastest peer", f"{target}×", mean, mean >= target)
 
 
-def _learn_sparse(variables: int, rows: int, significance: float) -> float:
+def _learn_sparse(variables: int, rows: int) -> float:
     """Each variable has up to two parents."""
     generator, columns = np.random.default_rng(0), np.empty((variables, rows))
     for v in range(variables):
@@ -42,14 +42,14 @@ def _learn_sparse(variables: int, rows: int, significance: float) -> float:
         columns[v] = generator.normal(size=rows) + 0.6 * columns[parents].sum(axis=0)
     frame = pd.DataFrame(columns.T, copy=False).add_prefix("v")
     mmhc.learn(frame.iloc[:200, :5])
-    return seconds_of(mmhc.learn, frame, significance=significance)
+    return seconds_of(mmhc.learn, frame)
 
 
 def at_the_limits() -> None:
     report.targets()
-    for variables, rows, significance, most_seconds, most_memory in LIMITS:
-        seconds, memory = in_fresh_process(_learn_sparse, variables, rows, significance)
-        case = f"{variables:,} numbers × {rows:,} rows, significance {significance}"
+    for variables, rows, most_seconds, most_memory in LIMITS:
+        seconds, memory = in_fresh_process(_learn_sparse, variables, rows)
+        case = f"{variables:,} numbers × {rows:,} rows"
         report.against(case, most_seconds, seconds, "s")
         report.against("Its peak memory", most_memory, memory, "GB")
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from numba.core import event
 
-COMPILING = "Compiling the engine for this computer. This happens once, and takes under a minute."
+COMPILING = "Compiling the engine for this computer. This happens once, and takes a minute or two."
 
 
 class _Watch(event.Listener):

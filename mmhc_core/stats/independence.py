@@ -63,6 +63,10 @@ class Test(ABC):
     def worked(self, sample: Sample, x: str, y: str, given: Sequence[str]) -> Worked:
         """One test, opened down to what it came from."""
 
+    def highest_level(self, sample: Sample) -> float:
+        """A significance level above this is taken for this."""
+        return 1.0
+
     def idle(self, sample: Sample) -> dict[str, str]:
         """The settings that have no effect on this sample's tests, each with a sentence that says why."""
         return {}

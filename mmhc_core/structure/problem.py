@@ -67,6 +67,11 @@ class Problem:
     def score(self) -> Score:
         return score_for(self.sample, self.settings.score)
 
+    @property
+    def significance(self) -> float:
+        """The level that the tests use."""
+        return min(self.settings.significance, self.test.highest_level(self.sample))
+
     def association(self, x: str, y: str, given: Iterable[str] = ()) -> TestResult:
         """One test, which is never skipped."""
         numbers = self.data.numbers
@@ -74,17 +79,22 @@ class Problem:
 
     def can_tell(self, x: str, y: str, given: Iterable[str] = ()) -> bool:
         """Whether that test has the rows to show a dependence."""
-        tester, numbers = self.test.record(self.sample, self.settings.significance), self.data.numbers
+        tester, numbers = self.test.record(self.sample, self.significance), self.data.numbers
         run_tests(tester, self.data.number(x), np.array(numbers(given), np.int64), np.array(numbers([y])))
         return bool(np.isfinite(tester.association[0]))
 
     def idle_settings(self) -> dict[str, str]:
         """The settings that cannot change the graph of this table, each with a sentence that says why."""
-        return self.test.idle(self.sample) | self.score.idle()
+        idle = self.test.idle(self.sample) | self.score.idle()
+        if self.significance < self.settings.significance:
+            idle["significance"] = (
+                f"So many variables are tested at {self.significance:g} at most, or chance would swamp them."
+            )
+        return idle
 
     def tester(self) -> Any:
         """The test's record, for one thread."""
-        return self.test.record(self.sample, self.settings.significance, self.settings.rows_per_cell)
+        return self.test.record(self.sample, self.significance, self.settings.rows_per_cell)
 
     def scorer(self, slots: int = 64) -> Scorer:
         """The score's record and cache, for one thread."""

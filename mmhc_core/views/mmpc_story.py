@@ -89,7 +89,7 @@ class TargetStory:
             yield Beat(beat.frame, beat.steps, rounds)
 
     def _screen(self, step: Step) -> Beat:
-        gone, level = step.variables, words.number(self.run.settings.significance)
+        gone, level = step.variables, words.number(self.run.problem.significance)
         caption = f"Test every variable against {self.target} alone. "
         if gone:
             caption += (

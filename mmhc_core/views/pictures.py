@@ -64,7 +64,7 @@ def picture(
 def why_empty(run: Run) -> str:
     """Why a run found no arc, and what to try."""
     if not run.skeleton:
-        level = words.number(run.settings.significance)
+        level = words.number(run.problem.significance)
         return (
             f"No two variables clearly go together in {words.count(run.data.rows, 'row')}: MMPC kept no link "
             f"at significance level {level}. Try a higher level or more rows, or look for weaker links."

@@ -33,8 +33,8 @@ def _how_to_read(plots: Sequence[Scatter], rows: int) -> str:
 
 
 def show_test(run: Run, x: str, y: str, given: Sequence[str], test: TestResult) -> None:
-    problem, level = run.problem, words.number(run.settings.significance)
-    if test.p_value < run.settings.significance:
+    problem, level = run.problem, words.number(run.problem.significance)
+    if test.p_value < run.problem.significance:
         verdict = f"dependent, since p < {level}"
     elif problem.can_tell(x, y, given):
         verdict = f"independent, since p ≥ {level}"

@@ -24,5 +24,8 @@ def use_everything_once() -> None:
     Position(run, 0).toggle(a, b)
     score_chart(story, 0).to_json()
     learn(table, refine=True)
+    mixed = EXAMPLES["bakery"].table(500)
+    for upload in (mixed, mixed.select_dtypes("number")):
+        learn(upload, refine=True)
     gc.collect()
     gc.freeze()  # or every full collection would pause the app to walk numba's objects

@@ -18,6 +18,10 @@ from mmhc_core.stats.mixed.worked import worked_test
 from mmhc_core.stats.sample import Sample
 from mmhc_core.stats.worked import Worked
 
+# A regression never runs out of rows as a table does, so nothing stops MMPC from trying every subset of the
+# variables that pass by chance. Their number is limited instead. A link so weak could not pay its penalty.
+MOST_BY_CHANCE = 25  # for each target
+
 
 class Wilks(Test):
     label, symbol = "likelihood-ratio", "G²"
@@ -40,6 +44,9 @@ class Wilks(Test):
         tables = G2().record(tables_of(sample), significance, rows_per_cell)
         cells = make_cells(design.columns, design.moments, tables.sums.scratch)
         return MixedTest(*lines[:3], lines, tables, cells, np.empty_like(lines.given))
+
+    def highest_level(self, sample: Sample) -> float:
+        return float(f"{MOST_BY_CHANCE / len(sample.data.names):.2g}")
 
     def idle(self, sample: Sample) -> dict[str, str]:
         if acts_as_number(sample).all():

@@ -81,8 +81,8 @@ class Mmpc(Stage):
         size = "any size" if most is None else f"at most {words.count(most, 'variable')}"
         yield (
             f"Candidate neighbours were found by Max-Min Parents and Children, using {test.label} tests "
-            f"({test.citation}) at a significance level of {settings.significance:g} with conditioning sets "
-            f"of {size}; {test.skipping(settings.rows_per_cell)}."
+            f"({test.citation}) at a significance level of {self.problem.significance:g} with conditioning "
+            f"sets of {size}; {test.skipping(settings.rows_per_cell)}."
         )
         if self.problem.edition > 1:
             yield "A test with too few rows to show a strong dependence was not taken to separate anything."

@@ -108,7 +108,7 @@ class MmpcVerdict(Verdict):
         term = "separated" if self.reason == "separated" else "independent outright"
         return (
             f"MMPC's test gave {self._separations[0].test}, which is not below the significance level "
-            f"{self.pair.problem.settings.significance:g} ({term})."
+            f"{self.pair.problem.significance:g} ({term})."
         )
 
     def caveat(self) -> str:

@@ -132,7 +132,7 @@ def player(view: View) -> None:
             elif bars := [each for each in shown_bars(replay, beat) if each.test]:
                 figure = association_chart(
                     bars,
-                    run.settings.significance,
+                    run.problem.significance,
                     joining if beat.frame.phase == "Forward" else replay.joined,
                 )
 

@@ -24,7 +24,7 @@ def tool(view: View, canvas: Canvas) -> None:
     }
     for arc in along(path or (), run.arcs, "path"):
         canvas.edges[arc] = "path link" if canvas.edges[arc] == "undirected" else "path"
-    dependent = test.p_value < run.settings.significance
+    dependent = test.p_value < run.problem.significance
     in_graph = (
         f"they go together, along the open path {' – '.join(path)}"
         if path
@@ -39,7 +39,7 @@ def tool(view: View, canvas: Canvas) -> None:
     if dependent and not path:
         st.warning(
             f"They disagree. A link may be missing, though chance alone does this with probability "
-            f"{words.number(run.settings.significance)}."
+            f"{words.number(run.problem.significance)}."
         )
     elif path and not dependent and can_tell:
         st.info("They disagree. It may be too weak to see in these rows, or a link may be extra.")
