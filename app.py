@@ -9,16 +9,12 @@ from starlette.middleware import Middleware
 
 from pages.server import origin, startup, visitors
 
-PAGES = {
-    "overview": "Overview",
-    "data": "Data",
-    "mmpc": "MMPC",
-    "hill_climbing": "Hill climbing",
-    "network": "Network",
-    "stability": "Stability",
-    "query": "Query",
-    "export": "Export",
+SECTIONS = {
+    "": {"overview": "Overview", "data": "Data", "network": "Network"},
+    "Watch it learn": {"mmpc": "MMPC", "hill_climbing": "Hill climbing"},
+    "Use the network": {"query": "Query", "stability": "Stability", "export": "Export"},
 }
+PAGES = {name: title for pages in SECTIONS.values() for name, title in pages.items()}
 
 
 def shell() -> ModuleType:
@@ -29,15 +25,14 @@ def shell() -> ModuleType:
     return shell
 
 
+def page(name: str) -> st.Page:
+    file = Path(__file__).parent / "pages" / f"{name}.py"
+    return st.Page(file, title=PAGES[name], url_path=name.replace("_", "-"), default=name == "overview")
+
+
 def main() -> None:
     st.set_page_config(page_title="MMHC Explorer", layout="wide", initial_sidebar_state=270)
-    folder = Path(__file__).parent / "pages"
-    pages = [
-        st.Page(
-            folder / f"{name}.py", title=title, url_path=name.replace("_", "-"), default=name == "overview"
-        )
-        for name, title in PAGES.items()
-    ]
+    pages = {section: list(map(page, names)) for section, names in SECTIONS.items()}
     shell().around(st.navigation(pages, position="top"))
 
 

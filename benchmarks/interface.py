@@ -19,7 +19,7 @@ from app import PAGES
 from benchmarks import report
 from benchmarks.cases import sample
 from mmhc_core.examples import EXAMPLES
-from tests.browser import SCREEN, chromium, on_player, serving
+from tests.browser import SCREEN, chromium, link_to, on_player, serving
 
 PLAYERS = ("MMPC", "Hill climbing")
 STEPS = 7
@@ -42,7 +42,7 @@ def finished(page: Page) -> float:
 
 
 def open_page(page: Page, title: str) -> float:
-    page.get_by_test_id("stHeader").get_by_role("link", name=title, exact=True).click()
+    link_to(page, title).click()
     return finished(page)
 
 

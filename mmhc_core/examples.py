@@ -1,7 +1,8 @@
 """The bundled examples: known networks to sample from, and real tables."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -28,6 +29,13 @@ class Example:
     licence: str
     rows: int
     seed: int = 0
+    shelf: str = "Real tables"  # its heading in the gallery
+    full_names: Mapping[str, str] = field(default_factory=dict, compare=False)  # for abbreviated variables
+
+    @property
+    def simulated(self) -> bool:
+        """Whether its rows are drawn from a known network."""
+        return not self._path(".csv").is_file()
 
     @cached_property
     def network(self) -> Network | None:
@@ -54,11 +62,13 @@ class Example:
 
 def _standard(key: str, title: str, teaches: str, authors: str, rows: int) -> Example:
     source = f"{authors}, from Marco Scutari's bnlearn network repository"
-    return Example(key, title, teaches, source, "CC BY-SA 3.0", rows)
+    return Example(
+        key, title, teaches, source, "CC BY-SA 3.0", rows, shelf="Classic networks, with a known answer"
+    )
 
 
 def _teaching_case(key: str, title: str, teaches: str, rows: int, seed: int = 0) -> Example:
-    return Example(key, title, teaches, "Made up for MMHC Explorer", "MIT", rows, seed)
+    return Example(key, title, teaches, "Made up for MMHC Explorer", "MIT", rows, seed, "One idea each")
 
 
 _ALL = (
@@ -73,7 +83,7 @@ _ALL = (
     _standard(
         "sachs",
         "Sachs: protein signalling",
-        "The true network has no unshielded collider, so data can find its links but not their directions.",
+        "Rows can reveal its links but not their directions: no two unlinked causes share an effect here.",
         "Sachs, Perez, Pe'er, Lauffenburger and Nolan (2005)",
         rows=5000,
     ),
@@ -166,3 +176,16 @@ _ALL = (
     ),
 )
 EXAMPLES = {example.key: example for example in _ALL}
+EXAMPLES["asia"] = replace(
+    EXAMPLES["asia"],
+    full_names={
+        "asia": "Visit to Asia",
+        "tub": "Tuberculosis",
+        "smoke": "Smoking",
+        "lung": "Lung cancer",
+        "bronc": "Bronchitis",
+        "either": "Tuberculosis or cancer",
+        "xray": "Abnormal X-ray",
+        "dysp": "Short of breath",
+    },
+)

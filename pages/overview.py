@@ -1,38 +1,41 @@
-"""The overview: a network already learned, what MMHC does, and where to start."""
+"""The first screen: a network being learned, a place for a file, and the examples."""
+
+from contextlib import suppress
 
 import streamlit as st
 
-from mmhc_core.views.pictures import arc_roles, picture, why_empty
-from pages.panels import graph
+from pages.panels.data.opening import file_box, refused_file
+from pages.panels.overview.gallery import gallery
+from pages.panels.overview.hero import hero
 from pages.panels.shell import PAGES, current_view
 from pages.panels.text import md
+from pages.state import session
+from pages.state.view import NoRun
 
 WAYS_IN = {
-    "mmpc": (
-        "Teach it",
-        "Step through every decision, ask the class, and open any number down to its counts.",
-    ),
-    "data": ("Analyse your data", "Upload a spreadsheet as it is, then ask what drives an outcome."),
-    "network": ("Debug a structure", "Ask why an edge is there or missing, and put it right."),
+    "network": "Explore this network, and ask why",
+    "mmpc": "Step through every decision",
 }
 
+tab = session.tab()
 drawing, text = st.columns([3, 2], gap="medium")
 with text:
-    st.title("MMHC Explorer")
+    st.title("See what depends on what", anchor=False)
     st.write(
-        "Max-Min Hill-Climbing (MMHC) learns a Bayesian network, a map of which variables depend directly on "
-        "which, from a table. First it uses independence tests to find each variable's likely neighbours "
-        "(MMPC). Then it adds, deletes and reverses arrows among them for as long as the score improves "
-        "(hill climbing)."
+        "MMHC Explorer turns a table into a map of which variables depend directly on which "
+        "(a Bayesian network), and shows every decision on the way."
     )
-    for page, (label, what) in WAYS_IN.items():
-        with st.container(border=True, gap="xxsmall"):
+    with st.container(key="drop", gap="xsmall"):
+        file_box(tab, "**Drop your own table here**")
+    with st.container(gap="xxsmall"):
+        for page, label in WAYS_IN.items():
             st.page_link(PAGES / f"{page}.py", label=f"**{label}**", icon=":material/arrow_forward:")
-            st.write(what)
-with drawing:
-    view = current_view()
-    run, source = view.run, view.inputs.source
-    scene = graph.encoded(view, "plain", lambda: picture(run.data.names, arc_roles(run)))
-    graph.show(view, scene, "overview", height="max(420px, 100vh - 190px)")
-    teaches = source.example.teaches if source.example else "Learned from your data."
-    st.markdown(f"**{md(source.title)}.** {md(teaches)} {'' if run.arcs else md(why_empty(run))}")
+with st.container():
+    refused_file(tab)
+with drawing, suppress(NoRun):
+    source = tab.study.inputs.source
+    rows = "simulated rows" if source.network else "real rows" if source.example else "your table"
+    st.markdown(f"**{md(source.title)}**, learned from {rows}")
+    hero(current_view())
+with st.container(key="gallery"):
+    gallery(tab)

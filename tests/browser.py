@@ -11,6 +11,7 @@ import urllib.request
 from contextlib import contextmanager
 from pathlib import Path
 
+from app import SECTIONS
 from mmhc_core.views.scene import asset, script
 from tests import geometry
 
@@ -95,8 +96,17 @@ def settle(page):
     )
 
 
+def link_to(page, title):
+    """A page's link in the navigation, with its menu opened if it has one."""
+    header = page.get_by_test_id("stHeader")
+    if section := next(name for name, pages in SECTIONS.items() if title in pages.values()):
+        header.get_by_text(section).filter(visible=True).first.click()
+        return page.get_by_test_id("stTopNavPopover").get_by_role("link", name=title, exact=True)
+    return header.get_by_role("link", name=title, exact=True)
+
+
 def go_to(page, title):
-    page.get_by_test_id("stHeader").get_by_role("link", name=title, exact=True).click()
+    link_to(page, title).click()
     settle(page)
 
 

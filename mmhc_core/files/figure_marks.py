@@ -8,7 +8,7 @@ import numpy as np
 
 from mmhc_core.files.formats.xml_text import printable
 from mmhc_core.views.graphviz import statement
-from mmhc_core.views.palette import EdgeStyle, NodeStyle
+from mmhc_core.views.palette import BLUE, EdgeStyle, NodeStyle
 from mmhc_core.views.routing import along, length_of
 
 FONT_SIZE, LEGEND_SIZE = 19, 15
@@ -20,7 +20,7 @@ NODE = statement(
         "fontname": "Helvetica,Arial,sans-serif", "fontsize": FONT_SIZE,
     },
 )  # fmt: skip
-INK = {"ink": "#000000", "paper": "#ffffff", "#000": "#000000", "#fff": "#ffffff"}
+INK = {"blue": BLUE, "ink": "#000000", "paper": "#ffffff", "#000": "#000000", "#fff": "#ffffff"}
 
 
 def label(lines: Iterable[str], ending: str = "\\n") -> str:

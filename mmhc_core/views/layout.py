@@ -6,6 +6,7 @@ the arrangements that this gives, the one that lets the names be largest is kept
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby, pairwise
 
@@ -63,12 +64,16 @@ def layered(
     sizes, known = sizes or {name: node_size(name) for name in names}, set(names)
     arcs = [arc for arc in arcs if known.issuperset(arc)]
     tiers = [members for tier in tiers if (members := [name for name in tier if name in known])]
-    placed = {name for group in (*arcs, *tiers) for name in group}
+    degree = Counter(name for arc in arcs for name in arc)
+    placed = degree.keys() | {name for tier in tiers for name in tier}
     linked, loose = [n for n in names if n in placed], [n for n in names if n not in placed]
     groups = [linked] if tiers else components(linked, arcs)
     options = []
     for way in [direction] if direction else [DOWN] if tiers else [DOWN, ACROSS]:
-        turned = _turned(sizes, way)
+        turned = {  # with room beside a busy node for its routes
+            name: (along + min(6 * max(degree[name] - 3, 0), 48), deep)
+            for name, (along, deep) in _turned(sizes, way).items()
+        }
         places = _ranked(linked, arcs, turned, tiers, waiting)
         ranks = [_ranks(group, places, tiers) for group in groups]
         natural = max(_extent(places, turned)[0], 1)

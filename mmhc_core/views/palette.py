@@ -1,7 +1,8 @@
 """What each colour and line means, on every page.
 
 The hues are Okabe and Ito's, which colour-blind viewers can tell apart, and each role also has a mark, a
-dash or a width of its own. "ink" and "paper" stand for the theme's text and background.
+dash or a width of its own. "ink" and "paper" stand for the theme's text and background, and
+"blue" for the blue in which a thin line shows on that background.
 """
 
 from dataclasses import dataclass, replace
@@ -63,7 +64,7 @@ EDGES = {
     "compelled": EdgeStyle("direction settled", weighted=True),
     "reversible": EdgeStyle("arrow could point either way", dashes=(7, 5), weighted=True),
     "undirected": EdgeStyle("direction undetermined", dashes=(7, 5), arrow=False, weighted=True),
-    "link": EdgeStyle("candidate link", BLUE, 2.5, arrow=False),
+    "link": EdgeStyle("candidate link", "blue", 2.5, arrow=False),
     "skeleton": EdgeStyle("skeleton", GREY, 5, arrow=False, opacity=0.25),
     "candidate": EdgeStyle("", GREY, 2, arrow=False, opacity=0.45),
     "kept": EdgeStyle("", arrow=False),
@@ -95,6 +96,6 @@ EDGES |= {
 }
 
 SIGNS = {
-    1: EdgeStyle("rise together", BLUE, arrow=False, mark="+"),
+    1: EdgeStyle("rise together", "blue", arrow=False, mark="+"),
     -1: EdgeStyle("one rises, the other falls", RED, arrow=False, mark="−"),
 }

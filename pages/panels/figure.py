@@ -18,10 +18,11 @@ from pages.state.view import View
 
 DIRECTIONS = {"As on screen": None, "Top to bottom": DOWN, "Left to right": ACROSS}
 WIDTHS = {"As it comes": None, "One column, 85 mm": 85, "1½ columns, 120 mm": 120, "Two columns, 175 mm": 175}
+OPEN = "open-figure"  # kept until it is dismissed, since a job that ends draws the page again
 LEGIBLE = 6  # points
 
 
-def figure_of(scene: str, seen: Mapping[str, Any], weights: Weights, view: View | None) -> Figure:
+def figure_of(scene: str, seen: Mapping[str, Any], weights: Weights, view: View) -> Figure:
     """From an encoded scene, and the nodes and edges of it that the player reports as `seen`."""
     decoded = json.loads(scene)
     name = {node["id"]: node["title"] for node in decoded["nodes"]}
@@ -29,7 +30,7 @@ def figure_of(scene: str, seen: Mapping[str, Any], weights: Weights, view: View 
         {(name[a], name[b]): role for a, b, role, band in seen["edges"] if band == wanted}
         for wanted in (False, True)
     )
-    stability, arcs = view.status(STABILITY).current if view else None, dict(weights.arcs)
+    stability, arcs = view.status(STABILITY).current, dict(weights.arcs)
     for edge in decoded["edges"]:
         arc = name[edge["from"]], name[edge["to"]]
         label = f"{stability.of(*arc)[0]:.0%}" if stability else ""
@@ -40,13 +41,13 @@ def figure_of(scene: str, seen: Mapping[str, Any], weights: Weights, view: View 
         {name[i]: (x, y) for i, _, x, y in seen["nodes"]},
         {name[i]: role for i, role, *_ in seen["nodes"]},
         replace(weights, arcs=arcs),
-        tiers=view.run.knowledge.tiers if view else (),
+        tiers=view.run.knowledge.tiers,
         under=under,
         notes=dict(zip(name.values(), seen["notes"], strict=True)),
     )
 
 
-@st.dialog("Download a figure", width="large")
+@st.dialog("Download a figure", width="large", on_dismiss=lambda: st.session_state.pop(OPEN, None))
 def offer(figure: Figure, stem: str) -> None:
     controls, preview = st.columns([1, 2], gap="medium")
     with controls:

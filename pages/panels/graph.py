@@ -61,11 +61,14 @@ def weights(view: View) -> Weights:
 
 
 def _player(key: str, data: Mapping[str, Any], view: View | None, **listeners: Callback | None) -> None:
-    """Every player can hand over what it has on show, for a figure."""
+    """A player of the view's run can hand over what it has on show, for a figure."""
     listeners = dict.fromkeys(["step", "moved", "pick", "chapter", "figure"]) | listeners
-    data = {**data, "picks": listeners["pick"] is not None, "figures": True}
+    data = {**data, "picks": listeners["pick"] is not None, "figures": view is not None}
     if seen := _mount("graph", f"graph-{key}", data, listeners).get("figure"):
-        figure.offer(figure.figure_of(data["scene"], seen, weights(view) if view else Weights(), view), key)
+        assert view
+        st.session_state[figure.OPEN] = key, figure.figure_of(data["scene"], seen, weights(view), view)
+    if (opened := st.session_state.get(figure.OPEN)) and opened[0] == key:
+        figure.offer(opened[1], key)
 
 
 def _story(view: View, key: str) -> str:
@@ -129,7 +132,7 @@ def show(
 def show_alone(
     scene: str, key: str, height: str, on_pick: Callback | None = None, view: View | None = None
 ) -> None:
-    """Draw a still scene that has a layout of its own. With `view`, its links show strength and sign."""
+    """Draw a still scene that has a layout of its own. With `view`, it has strengths, signs and a figure."""
     data: dict[str, object] = {"scene": scene, "story": key, "height": height}
     if view:
         number = {node["title"]: node["id"] for node in json.loads(scene)["nodes"]}

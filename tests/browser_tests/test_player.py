@@ -17,6 +17,7 @@ from tests.browser import (
     drag_node,
     drawn_edges,
     go_to,
+    link_to,
     node_point,
     on_player,
     settle,
@@ -156,7 +157,7 @@ def test_a_long_run_is_drawn_as_it_goes_and_can_be_cancelled(page, url, tmp_path
     pd.DataFrame(np.where(copies, "y", "n")).add_prefix("c").to_csv(tmp_path / "copies.csv", index=False)
     page.goto(f"{url}/data?dataset=asia&max_conditioning=none")
     upload(page, tmp_path / "copies.csv")
-    page.get_by_test_id("stHeader").get_by_role("link", name="MMPC").click()
+    link_to(page, "MMPC").click()
     expect(page.get_by_text("Lower Max conditioning size")).to_be_visible(timeout=30_000)
     assert "link" in drawn_edges(page).values()
     page.get_by_role("button", name="Cancel").click()

@@ -78,7 +78,8 @@ class Brush {
 
   // The head grows slowly with the line, and never takes more than half of it.
   edge(ctx, points, style, { dimmed, selected }) {
-    const [length, width] = [lengthOf(points), style.width + (selected ? 1.5 : 0)];
+    const hairline = Math.min((0.9 * devicePixelRatio) / ctx.getTransform().a, 1.8);
+    const [length, width] = [lengthOf(points), Math.max(style.width, hairline) + (selected ? 1.5 : 0)];
     const head = style.arrow ? Math.min(8 + 1.2 * width, length / 2) : 0;
     const neck = pointAlong(points, length - head);
     ctx.save();
@@ -104,10 +105,13 @@ class Brush {
     ctx.globalAlpha = dimmed ? DIMMED : 1;
     Object.assign(ctx, { fillStyle: this.theme.paper, strokeStyle: this.paint(style.colour), lineWidth: 1.2 });
     ctx.beginPath();
-    ctx.arc(x, y, style.weighted ? 5.5 : 7.5, 0, 2 * Math.PI);
+    ctx.arc(x, y, style.weighted ? 6 : 7.5, 0, 2 * Math.PI);
     ctx.fill();
     ctx.stroke();
-    this.write(ctx, style.mark, style.colour, "bold 12px", "center", x, y + 0.7, 11);
+    ctx.fillStyle = ctx.strokeStyle;
+    if ("+−".includes(style.mark)) ctx.fillRect(x - 3.5, y - 0.9, 7, 1.8); // as glyphs these are too faint
+    else this.write(ctx, style.mark, style.colour, "bold 12px", "center", x, y + 0.7, 11);
+    if (style.mark === "+") ctx.fillRect(x - 0.9, y - 3.5, 1.8, 7);
     ctx.restore();
   }
 }

@@ -100,7 +100,8 @@ class Player {
 
   readTheme() {
     const style = getComputedStyle(this.root);
-    return { ink: style.color, paper: style.backgroundColor, font: style.fontFamily };
+    const dark = Number(style.color.match(/\d+/)[0]) > 128;
+    return { blue: dark ? "#56B4E9" : "#0072B2", ink: style.color, paper: style.backgroundColor, font: style.fontFamily };
   }
 
   update(data, report) {
