@@ -56,11 +56,13 @@ class Pen:
     def _point(self, point: complex) -> int:
         return self._box(point, 1, 1, shape="point", style="invis")
 
-    def node(self, text: str, style: NodeStyle, x: float, y: float, *size: float, **more: object) -> None:
+    def node(
+        self, text: str, style: NodeStyle, x: float, y: float, width: float, height: float, **more: object
+    ) -> None:
         colours = {"fillcolor": style.fill, "fontcolor": style.text, "color": style.border}
         more |= {name: self._colour(colour) for name, colour in colours.items()}
         more |= {"style": "rounded,filled,dashed"} if style.dashed else {}
-        self._box(complex(x, y), *size, label=text, **more)
+        self._box(complex(x, y), width, height, label=text, **more)
 
     def edge(self, tail: int, head: int, points: np.ndarray, style: EdgeStyle) -> None:
         """The arrowhead never takes more than half of the line."""

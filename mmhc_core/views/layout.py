@@ -145,7 +145,8 @@ def _closed_up(ranks: list[list[str]], places: Layout, sizes: Sizes, room: float
     """One component within `room`, with each node as near as it can be to where Graphviz had it."""
     own = {name: places[name] for rank in ranks for name in rank}
     left, width = _corners(own, sizes)[0][0], _extent(own, sizes)[0]
-    squeeze, layout, top = min(room / width, 1), {}, 0.0
+    squeeze, top = min(room / width, 1), 0.0
+    layout: dict[str, tuple[float, float]] = {}
     for rank in ranks:
         folds = min(math.ceil(sum(sizes[name][0] + BESIDE for name in rank) / (room + BESIDE + 1)), len(rank))
         for fold in range(folds):

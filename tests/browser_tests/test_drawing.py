@@ -25,6 +25,7 @@ def test_no_example_misleads_in_any_view(player):
     for example in EXAMPLES.values():
         run = mmhc.learn(example.table(1000))
         names, truth = run.data.names, example.network.arcs if example.network else ()
+        truth = tuple(filter(set(names).issuperset, truth))
         layout = layered(names, truth or run.arcs)
         missing = {arc: "missing" for arc in truth if {arc, arc[::-1]}.isdisjoint(run.arcs)}
         mount(player, encode([picture(names, arc_roles(run) | missing)], layout, weights_of(run)))
@@ -69,6 +70,14 @@ def test_a_node_dropped_on_an_edge_or_a_node_hides_neither(player):
         player.mouse.up()
         assert drawing_faults(player) == []
     assert len(on_player(player, "p.graph.camera.moved")) >= 4
+
+
+def test_a_node_is_painted_in_its_latest_role(player):
+    colour = """(p.graph.network.redraw(), (({ x, y }) => [...p.graph.network.canvas.getContext()
+        .getImageData(x, y - 13, 1, 1).data])(p.graph.network.canvasToDOM({ x: 0, y: 0 })))"""
+    for role, fill in (("chosen", [240, 228, 66, 255]), ("given", [230, 159, 0, 255])):
+        mount(player, encode([picture(["A", "B"], {}, {"A": role})], {"A": (0, 0), "B": (200, 0)}))
+        assert on_player(player, colour) == fill
 
 
 def test_hovering_lights_neighbours_and_a_bent_edge_can_be_clicked(player):

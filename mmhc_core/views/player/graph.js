@@ -163,7 +163,7 @@ class Graph {
     });
     this.strokes = new Map(edges);
     const nodes = [...this.places].map(([id, { x, y }]) => [id, [state.role(id), x, y]]);
-    this.sync("nodes", new Map(nodes), (id, parts) => this.node(id, ...parts));
+    this.sync("nodes", new Map(nodes), (id, [, x, y]) => this.node(id, x, y));
     this.sync("edges", new Map(edges.map(([id, { role, style }]) => [id, [role, style.tooltip]])), (id, [, title]) => {
       const [from, to] = ends(id);
       return { id, from, to, title };
@@ -204,14 +204,15 @@ class Graph {
     this.drawn[kind] = wanted;
   }
 
-  node(id, role, x, y) {
+  // vis-network keeps a node's first renderer, so that looks everything up as it draws.
+  node(id, x, y) {
     const { label, title } = this.scene.nodes[id];
     const ctxRenderer = ({ ctx, x, y, state }) => {
       const box = { x, y, ...this.sizes[id] };
       // vis-network measures a custom shape before it is first drawn, which leaves clicks missing most of it.
       Object.assign(this.network.body.nodes[id].shape, this.sizes[id], { left: x - box.width / 2, top: y - box.height / 2 });
       const look = { dimmed: this.hovered !== null && !this.lit.has(id), selected: state.selected };
-      const drawNode = () => this.brush.node(ctx, this.scene.nodes[id], this.scene.styles.nodes[role], box, look);
+      const drawNode = () => this.brush.node(ctx, this.scene.nodes[id], this.scene.styles.nodes[this.state.role(id)], box, look);
       return { drawNode, nodeDimensions: this.sizes[id] };
     };
     return { id, x, y, label, shape: "custom", ctxRenderer, title: title === label ? undefined : title };

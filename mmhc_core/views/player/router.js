@@ -5,7 +5,7 @@
 // is pulled taut and rounded. ../routing.py does the same for figures, which have no browser.
 
 const CELL = 5; // px; a route claims its cells and those around them, for its heading and the two next to it
-const HEADINGS = 16; // in half a turn
+const HEADINGS = 12; // in half a turn, so that two routes cross at 15° or more
 const SIDE = 1024; // cells, after which the grid repeats; that can only make a route more careful
 const CLEAR = 9; // px that a route keeps from a node
 const PORT = 10; // px at each end that a route keeps to itself, so that its arrowhead is nobody else's
