@@ -1,5 +1,6 @@
 from .analysis.bootstrap import bootstrap as bootstrap
 from .analysis.check import check as check
+from .analysis.effect import effect as effect
 from .analysis.explain import explain as explain
 from .data.dataset import Dataset as Dataset
 from .data.prepare import prepare as prepare

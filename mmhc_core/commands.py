@@ -1,4 +1,4 @@
-"""`mmhc learn` and `mmhc bootstrap`."""
+"""`mmhc learn`, `mmhc bootstrap` and `mmhc effect`."""
 
 import argparse
 import shlex
@@ -11,6 +11,8 @@ from typing import Any, get_args
 
 from mmhc_core.analysis.bootstrap import OPTIONS as BOOTSTRAP_RULES
 from mmhc_core.analysis.bootstrap import bootstrap
+from mmhc_core.analysis.effect import effect
+from mmhc_core.analysis.effect.result import Effect
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.data.offers import Offer
 from mmhc_core.data.prepare import prepare
@@ -89,6 +91,21 @@ def _add_rules(group: Any, rules: Mapping[str, Rule]) -> None:
         group.add_argument(_flag(name), help=f"{rule.help} Default: {default}.".replace("%", "%%"), **extra)
 
 
+def _add_question(command: argparse.ArgumentParser) -> None:
+    command.add_argument("exposure", metavar="EXPOSURE")
+    command.add_argument("outcome", metavar="OUTCOME")
+    command.add_argument(
+        "--levels",
+        nargs=2,
+        metavar=("FROM", "TO"),
+        help="default: the first and last, or one unit of a number",
+    )
+    command.add_argument(
+        "--adjust", nargs="*", metavar="NAME", help="default: all that does not come after the exposure"
+    )
+    command.add_argument("--event", metavar="LEVEL", help="the outcome's level whose chance is compared")
+
+
 def add_to(parser: argparse.ArgumentParser) -> None:
     commands = parser.add_subparsers(dest="command", required=True)
     for name, what, out in (
@@ -102,6 +119,11 @@ def add_to(parser: argparse.ArgumentParser) -> None:
             "print each edge's strength over resamples as CSV",
             "also write a .csv, .html or .mmhc file",
         ),
+        (
+            "effect",
+            "print by how much one variable changes another",
+            "also write the figures as .csv, or a .html report or .mmhc project that holds the effect",
+        ),
     ):
         command = commands.add_parser(name, help=what, description=what)
         command.add_argument("file", metavar="FILE", type=Path, help="a table, or a saved .mmhc project")
@@ -109,6 +131,8 @@ def add_to(parser: argparse.ArgumentParser) -> None:
         command.add_argument("--threads", type=int, metavar="N", help="default: the cores, up to 8")
         if name == "learn":
             command.add_argument("--what", help="for .csv: arcs, table or steps; for .html: report or replay")
+        elif name == "effect":
+            _add_question(command)
         else:
             _add_rules(command, {name: rule for name, rule in BOOTSTRAP_RULES.items() if name != "seed"})
             command.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
@@ -197,12 +221,28 @@ def _project(arguments: Mapping[str, Any]) -> tuple[Project, Loader]:
     return Project(run), Loader.of_file(str(arguments["file"]), ReadOptions(**chosen(*READING)))
 
 
+def _told(found: Effect) -> str:
+    lines = [str(found), *(f"Caution: {caution}" for caution in found.cautions), ""]
+    lines += [found.table().to_string(index=False), ""]
+    if found.curve is not None:
+        lines += [found.curve[::4].to_string(index=False, float_format="{:.4g}".format), ""]
+    lines += [f"Adjusted for: {', '.join(found.adjusted_for) or 'nothing'}.", *found.notes]
+    if pair := found.which_first:
+        first, second = (shlex.join(["--forbid", *arc]) for arc in (pair[::-1], pair))
+        lines += [
+            f"Which came first, {pair[0]} or {pair[1]}? If {pair[0]} did, add {first}; if not, {second}."
+        ]
+    return "\n".join([*lines, ""])
+
+
 def carry_out(arguments: Mapping[str, Any]) -> None:
     out, what = arguments["out"], arguments.get("what")
     if out:
         check_target(out, what)
         if arguments["command"] == "bootstrap" and out.suffix.lower() not in (".csv", ".html", ".mmhc"):
             raise InputError(f"A {out.suffix} file holds no strengths. End --out with .csv, .html or .mmhc.")
+        if arguments["command"] == "effect" and out.suffix.lower() not in (".csv", ".html", ".mmhc"):
+            raise InputError(f"A {out.suffix} file holds no effect. End --out with .csv, .html or .mmhc.")
         if out.exists() and arguments["file"].exists() and out.samefile(arguments["file"]):
             raise InputError(f"--out would overwrite the input, {out}. Choose another name.")
     elif what:
@@ -213,6 +253,15 @@ def carry_out(arguments: Mapping[str, Any]) -> None:
         text = arcs_csv(project.run)
         if out:
             export(project, out, what, loader=loader)
+    elif arguments["command"] == "effect":
+        found = effect(
+            project.run, *(arguments[name] for name in ("exposure", "outcome", "levels", "adjust", "event"))
+        )
+        text = _told(found)
+        if out and out.suffix.lower() == ".csv":
+            write_atomically(out, write_csv(found.frame()).encode())
+        elif out:
+            export(replace(project, kept=(*project.kept, found.asked)), out, loader=loader)
     else:
         where = {name: arguments[name] for name in ("threads", "scheduler")}
         stability = bootstrap(project.run, progress=_Reporter(), **where, **resampling)

@@ -47,6 +47,11 @@ def listing(items: Iterable[object], most: int = 6) -> str:
     return " and ".join([", ".join(texts[:-1]), texts[-1]]) if len(texts) > 1 else "".join(texts)
 
 
+def in_full(items: Iterable[object]) -> str:
+    """`listing`, however long."""
+    return listing(items := list(items), len(items))
+
+
 def braces(items: Iterable[str]) -> str:
     return "{" + ", ".join(items) + "}"
 

@@ -5,7 +5,8 @@ import streamlit as st
 from mmhc_core.files.export import FORMATS
 from mmhc_core.files.script import python_lines
 from pages.panels.controls import variable_box
-from pages.panels.export.downloads import downloads, heading, renamings, subject_of
+from pages.panels.export.downloads import downloads, heading, ranges, renamings, subject_of
+from pages.panels.kept import kept_list
 from pages.panels.shell import current_view
 
 view = current_view()
@@ -28,6 +29,7 @@ with report:
 with replay:
     heading("Hand it to a class", FORMATS["replay"].help)
     downloads(view, "replay")
+kept_list(view)
 files, code = st.columns([5, 8], gap="medium")
 with files:
     heading("Figure", "As laid out on the Network page, where you can drag the variables.")
@@ -36,10 +38,11 @@ with files:
     downloads(view, "arcs", "table", "steps")
     st.subheader("For other programs", anchor=False)
     downloads(view, "bif", "xdsl", "dot", "graphml", "dagitty", "modelstring")
+    ranges(view)
     renamings(view)
 with code:
     heading(
         "Reproduce it in Python",
-        "These lines give the same network. Run them beside any file that they name.",
+        "These lines give the same network and kept answers. Run them beside any file that they name.",
     )
     st.code(python_lines(subject.project, subject.loader))

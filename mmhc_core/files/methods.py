@@ -1,17 +1,23 @@
 """A run as the methods paragraph of a paper, with the works that it cites."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib import metadata
 
 from mmhc_core import words
 from mmhc_core.analysis.bootstrap import Stability
+from mmhc_core.analysis.check import METHOD as CHECKING
+from mmhc_core.analysis.effect.method import CITATIONS, described
+from mmhc_core.analysis.effect.result import Effect
+from mmhc_core.analysis.kept import answer
 from mmhc_core.citation import UAI, Citation
-from mmhc_core.data.prepare import row_by_row
+from mmhc_core.files.data_methods import kinds, preparation
 from mmhc_core.files.project import Project
 from mmhc_core.model.gaps import how_gaps_were_filled
+from mmhc_core.model.statement import Statement
 from mmhc_core.structure.knowledge import Knowledge
 from mmhc_core.structure.run import Run
+from mmhc_core.words import in_full
 
 BOOTSTRAP = Citation(
     "Friedman et al., 1999",
@@ -36,8 +42,8 @@ class Methods:
     references: tuple[str, ...]
 
 
-def methods(project: Project) -> Methods:
-    """What was done, in the past tense.
+def methods(project: Project, answers: Sequence[object] | None = None) -> Methods:
+    """What was done, in the past tense. `answers` are those to the kept questions, if they are at hand.
 
     >>> import pandas as pd
     >>> from mmhc_core import learn
@@ -46,6 +52,7 @@ def methods(project: Project) -> Methods:
     ['Meek', 'Schwarz', 'Tsamardinos', 'Wilks']
     """
     run = project.run
+    answers = [answer(run, item) for item in project.kept] if answers is None else answers
     stages = (sentence for stage in run.stages for sentence in stage.described())
     paragraph = " ".join(
         [
@@ -53,10 +60,12 @@ def methods(project: Project) -> Methods:
             *stages,
             *_knowledge(run.knowledge),
             _result(run),
+            CHECKING,
             *_resampling(project.stability, project.threshold),
+            *_answers(answers),
         ]
     )
-    works = {BOOTSTRAP, MEEK, THRESHOLD, run.problem.test.citation, run.problem.score.citation}
+    works = {*CITATIONS, BOOTSTRAP, MEEK, THRESHOLD, run.problem.test.citation, run.problem.score.citation}
     works.update(*(stage.CITATIONS for stage in run.stages))
     return Methods(paragraph, tuple(sorted(work.full for work in works if work.short in paragraph)))
 
@@ -69,30 +78,42 @@ def _program() -> str:
 
 
 def _data(run: Run) -> Iterator[str]:
-    data = run.data
+    data, first_release = run.data, run.problem.edition == 1
     yield (
-        f"A Bayesian network over {len(data.names):,} discrete variables was learned from "
-        f"{words.count(data.rows, 'row')} by {run.stages[0].METHOD}, using {_program()}."
+        f"A Bayesian network over {kinds(data)} was learned from {words.count(data.rows, 'row')} by "
+        f"{run.stages[0].METHOD}, using {'MMHC Explorer 0.1.0' if first_release else _program()}."
     )
-    if origin := data.origin:
-        if binned := sum(column.included and column.binned for column in origin.columns):
-            yield f"Binning was applied to {words.count(binned, 'numeric variable')}."
-        if dropped := len(row_by_row(origin).table) - data.rows:
-            yield f"This excludes {words.count(dropped, 'row')} with missing values."
-        if origin.recipe.gaps == "level" or any(c.gaps_as_level for c in origin.recipe.columns.values()):
-            where = "" if origin.recipe.gaps == "level" else " in some variables"
-            yield f"Any missing values{where} were treated as a level of their own."
-    if data.gaps:
+    yield from preparation(data)
+    if data.gaps and first_release:
+        yield (
+            f"Missing values ({words.count(data.gaps, 'cell')}) were assumed to be missing at random, and "
+            "were imputed in 4 rounds of learning a network and drawing each from its Markov blanket "
+            f"(seed {run.settings.seed})."
+        )
+    elif data.gaps:
         yield how_gaps_were_filled(data, run.settings)
 
 
 def _knowledge(known: Knowledge) -> Iterator[str]:
-    if known:
-        counted = {"required arc": known.require, "forbidden arc": known.forbid, "ordered tier": known.tiers}
-        parts = [words.count(len(items), noun) for noun, items in counted.items() if items]
-        if known.max_parents is not None:
-            parts.append(f"at most {words.count(known.max_parents, 'parent')} per variable")
-        yield f"Prior knowledge was imposed as {words.listing(parts)}."
+    if known.tiers:
+        tiers = "; ".join(f"({number}) {in_full(tier)}" for number, tier in enumerate(known.tiers, 1))
+        yield f"As prior knowledge, no arc could point back to an earlier one of these tiers: {tiers}."
+    for how, arcs in (("required", known.require), ("forbade", known.forbid)):
+        if arcs:
+            yield f"Prior knowledge {how} {in_full(map(words.arrows, arcs))}."
+    if known.max_parents is not None:
+        yield f"Prior knowledge allowed at most {words.count(known.max_parents, 'parent')} per variable."
+
+
+def _answers(answers: Sequence[object]) -> Iterator[str]:
+    for each in answers:
+        if isinstance(each, Effect):
+            yield from described(each)
+    if any(isinstance(each, Statement) for each in answers):
+        yield (
+            "Queries were answered from the network's local models, fitted to all rows, and set beside the "
+            "rows that match them."
+        )
 
 
 def _result(run: Run) -> str:

@@ -5,10 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from mmhc_core import words
 from mmhc_core.analysis.bootstrap import Stability
-from mmhc_core.analysis.outcome import Outcome
+from mmhc_core.analysis.check import Fit, fit_of
+from mmhc_core.analysis.effect.result import Effect
+from mmhc_core.analysis.kept import Kept, KeptQuery, answer
+from mmhc_core.analysis.outcome import CAVEAT, Outcome
 from mmhc_core.analysis.outcome import outcome as outcome_of
 from mmhc_core.data.dataset import GAP, Dataset
 from mmhc_core.files.figure import draw
@@ -17,10 +21,14 @@ from mmhc_core.files.project import Project
 from mmhc_core.files.script import UNKNOWN, Loader, python_lines
 from mmhc_core.files.templating import render
 from mmhc_core.graph.dag import Arc, link
+from mmhc_core.model.statement import Statement
 from mmhc_core.structure.run import Run
 from mmhc_core.structure.settings import RULES
+from mmhc_core.views import effect_views
 from mmhc_core.views.layout import WHOLE_UP_TO, Layout
 from mmhc_core.views.pictures import ARROWS_MEAN, arc_roles, arc_table, outcome_roles, shares, why_empty
+
+MOST_CONTRADICTIONS, MOST_REASONS = 30, 60
 
 
 @dataclass(frozen=True)
@@ -28,9 +36,26 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
 
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> "Table":
+        return cls(list(frame), frame.to_numpy().tolist())
+
+
+@dataclass(frozen=True)
+class Section:
+    """A kept effect or query."""
+
+    title: str
+    finding: str
+    cautions: Sequence[str] = ()
+    tables: Sequence[Table] = ()
+    notes: Sequence[str] = ()
+    figure: str = ""
+    grounds: Sequence[Table] = ()
+
 
 def report_html(project: Project, outcome: str | None = None, loader: Loader = UNKNOWN) -> str:
-    """The network, its stability, one outcome's factors, and all that it takes to get them again.
+    """The kept answers, the network, its fit and stability, and all that it takes to get them again.
 
     >>> import pandas as pd
     >>> from mmhc_core import learn
@@ -42,6 +67,7 @@ def report_html(project: Project, outcome: str | None = None, loader: Loader = U
     arcs = arc_table(run, stability)
     threshold = stability.threshold if stability and project.threshold is None else project.threshold or 0.0
     found = None if outcome is None else outcome_of(run, outcome)
+    answers, fit = [answer(run, item) for item in project.kept], fit_of(run.problem, run.arcs)
     return render(
         "report.html",
         title=loader.title,
@@ -50,7 +76,7 @@ def report_html(project: Project, outcome: str | None = None, loader: Loader = U
         figure=_image(run.data.names, arc_roles(run), project.layout),
         large=len(run.data.names) > WHOLE_UP_TO,
         about_arcs=ARROWS_MEAN if run.arcs else why_empty(run),
-        arcs=Table(list(arcs), arcs.to_numpy().tolist()),
+        arcs=Table.of(arcs),
         stability=stability,
         doubtful=[arc for arc in run.arcs if stability and stability.of(*arc)[0] < threshold],
         threshold=threshold,
@@ -58,11 +84,15 @@ def report_html(project: Project, outcome: str | None = None, loader: Loader = U
         outdated=project.outdated_stability is not None,
         absent=stability and _absent(run, stability, threshold),
         outcome=found,
+        caveat=CAVEAT,
         blanket=found and _blanket(found),
         factors=found and _factors(found),
         variables=_variables(run.data),
         settings=_settings(run),
-        methods=methods(project),
+        kept=[_section(project, *each) for each in zip(project.kept, answers, strict=True)],
+        fit=fit,
+        contradictions=_contradictions(fit),
+        methods=methods(project, answers),
         script=python_lines(project, loader),
     )
 
@@ -71,6 +101,36 @@ def _image(
     names: Sequence[str], edges: Mapping[Arc, str], layout: Layout, nodes: Mapping[str, str] | None = None
 ) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(draw("svg", names, edges, layout, nodes)).decode()
+
+
+def _section(project: Project, item: Kept, found: Effect | Statement | str) -> Section:
+    title = f"Query: {item}" if isinstance(item, KeptQuery) else str(item)
+    if isinstance(found, str):
+        return Section(title, "This was kept earlier, and cannot be answered now.", [found])
+    if isinstance(found, Statement):
+        return Section(title, found.sentence, (), [Table.of(found.table)], found.notes)
+    run, tables = project.run, [Table.of(found.table())]
+    if found.curve is not None:
+        rows = [[*map(words.number, row)] for row in found.curve.to_numpy()[::4].tolist()]
+        tables.append(
+            Table([f"{found.asked.exposure} set to", f"Then {found.measure}", "95% from", "to"], rows)
+        )
+    figure = ""
+    if len(run.data.names) <= WHOLE_UP_TO:
+        roles = effect_views.edge_roles(run, found), project.layout, effect_views.node_roles(found)
+        figure = _image(run.data.names, *roles)
+    grounds = effect_views.reason_table(found).head(MOST_REASONS), effect_views.path_table(found)
+    return Section(
+        title, str(found), found.cautions, tables, found.notes, figure, list(map(Table.of, grounds))
+    )
+
+
+def _contradictions(fit: Fit) -> Table:
+    rows = [
+        (each.a, each.b, "; ".join(each.given), words.p_value(each.log_p))
+        for each in fit.contradictions[:MOST_CONTRADICTIONS]
+    ]
+    return Table(["Variable", "Goes with", "Held fixed", "p"], rows)
 
 
 def _absent(run: Run, stability: Stability, threshold: float) -> Table:
@@ -82,7 +142,9 @@ def _absent(run: Run, stability: Stability, threshold: float) -> Table:
 
 
 def _blanket(found: Outcome) -> str:
-    roles = {name: role for name, role in outcome_roles(found).items() if role != "indirect"}
+    roles = {
+        name: role for name, role in outcome_roles(found).items() if name in (found.name, *found.blanket)
+    }
     edges = {arc: role for arc, role in arc_roles(found.run).items() if roles.keys() >= set(arc)}
     return _image(list(roles), edges, {}, roles)
 
@@ -100,15 +162,28 @@ def _variables(data: Dataset) -> Table:
         {column.name: column for column in data.origin.columns if column.included} if data.origin else {}
     )
     rows = []
-    for name, levels, codes in zip(data.names, data.levels, data.codes, strict=True):
-        counts, report, done = np.bincount(codes, minlength=GAP + 1), reports.get(name), []
+    for at, name in enumerate(data.names):
+        counts, report, done = np.bincount(data.codes[at], minlength=GAP + 1), reports.get(name), []
         if report and report.source != name:
             done.append(f"was {report.source}")
-        if report and report.cuts:
-            done.append(f"cut at {words.listing((f'{cut:.15g}' for cut in report.cuts), GAP)}")
-        listed = "; ".join(f"{level} ({count:,})" for level, count in zip(levels, counts, strict=False))
-        rows.append((name, listed, f"{counts[GAP]:,}", "; ".join(done)))
-    return Table(["Variable", "Levels (rows)", "Gaps", "Changes"], rows)
+        if report and report.binned and report.cuts:
+            done.append(f"cut at {words.in_full(f'{cut:.15g}' for cut in report.cuts)}")
+        listed = "; ".join(
+            f"{level} ({count:,})" for level, count in zip(data.levels[at], counts, strict=False)
+        )
+        if (values := data.values[at]) is not None:
+            listed = f"{_summary(values)}. Ranges: {listed}"
+        rows.append((name, data.kinds[at], listed, f"{counts[GAP]:,}", "; ".join(done)))
+    return Table(["Variable", "Kind", "Values or levels (rows)", "Gaps", "Changes"], rows)
+
+
+def _summary(values: np.ndarray) -> str:
+    values = values[~np.isnan(values)]
+    low, middle, high = (f"{each:.6g}" for each in np.quantile(values, [0, 0.5, 1]))
+    return (
+        f"Mean {values.mean():.6g}, SD {words.number(values.std(ddof=1))}, median {middle}, from {low} to "
+        f"{high}"
+    )
 
 
 def _settings(run: Run) -> Table:

@@ -1,17 +1,20 @@
 """The Python lines that reproduce a run. Users' text enters them only through `repr`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import PurePath
 from typing import Any
 
 from mmhc_core.analysis.bootstrap import OPTIONS
+from mmhc_core.analysis.effect.question import Asked
+from mmhc_core.analysis.kept import KeptQuery, obstacle
 from mmhc_core.data.read import DETECT, ReadOptions
 from mmhc_core.data.recipe import Recipe
 from mmhc_core.files.project import Project
 
 WIDTH = 72
 ALWAYS_STATED = ("ess", "significance", "max_conditioning")
+STATEMENT = "from mmhc_core.model.statement import statement"
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ UNKNOWN = Loader("", "frame = mmhc.read_table('table.csv')  # put your own file 
 
 
 def python_lines(project: Project, loader: Loader = UNKNOWN) -> str:
-    """A script that leaves the same `run`, and the same `stability` if there is any.
+    """A script that leaves the same `run`, and the same `stability` and kept answers if there are any.
 
     >>> import pandas as pd
     >>> from mmhc_core import learn
@@ -64,7 +67,8 @@ def python_lines(project: Project, loader: Loader = UNKNOWN) -> str:
     run, stability = project.run, project.stability
     settings = {name: getattr(run.settings, name) for name in ALWAYS_STATED} | run.settings.departures()
     knowledge = {name: _lists(name, v) for name, v in asdict(run.knowledge).items() if v not in (None, ())}
-    lines = ["import mmhc_core as mmhc", *loader.imports, ""]
+    queries = any(isinstance(item, KeptQuery) for item in project.kept)
+    lines = ["import mmhc_core as mmhc", *loader.imports, *[STATEMENT] * queries, ""]
     if run.data.origin:
         lines += [loader.line, _call("data = mmhc.prepare", ["frame", *_choices(run.data.origin.recipe)])]
     else:
@@ -75,7 +79,28 @@ def python_lines(project: Project, loader: Loader = UNKNOWN) -> str:
         lines += [_call("stability = mmhc.bootstrap", ["run", *options])]
         if project.threshold is not None:
             lines += [f"consensus = stability.consensus({project.threshold!r})"]
-    return "\n".join([*lines, "print(run.arcs)", ""])
+    return "\n".join([*lines, "print(run.arcs)", *_kept(project), ""])
+
+
+def _kept(project: Project) -> Iterator[str]:
+    for number, item in enumerate(project.kept, 1):
+        if obstacle(project.run, item):
+            yield f"# Cannot be answered now: {str(item)!r}"
+        elif isinstance(item, Asked):
+            chosen = {"levels": item.levels, "adjust": _lists("adjust", item.adjust), "event": item.event}
+            options = _keywords({name: value for name, value in chosen.items() if value is not None})
+            yield _call(
+                f"kept_{number} = mmhc.effect", ["run", repr(item.exposure), repr(item.outcome), *options]
+            )
+            yield f"print(kept_{number})"
+        else:
+            fixed = {
+                name: dict(pairs)
+                for name, pairs in (("evidence", item.observed), ("do", item.forced))
+                if pairs
+            }
+            yield _call(f"kept_{number} = statement", ["run", repr(item.outcome), *_keywords(fixed)])
+            yield f"print(kept_{number}.sentence)"
 
 
 def _lists(name: str, value: Any) -> Any:

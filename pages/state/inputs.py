@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from mmhc_core.analysis.kept import Kept
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.data.recipe import Recipe
 from mmhc_core.files.networks import Reference
@@ -29,6 +30,7 @@ class Inputs:
     resampling: Resampling = field(default_factory=Resampling)
     threshold: float | None = None
     stricter: Settings | None = None  # those from before looking for weaker links
+    kept: tuple[Kept, ...] = ()  # by source
 
     @classmethod
     def of_project(cls, title: str, project: Project) -> "Inputs":
@@ -42,6 +44,7 @@ class Inputs:
             TiedReference(named, project.reference).tied_to(table) if project.reference else None,
             resampling=project.resampling or (Resampling.of(stability) if stability else Resampling()),
             threshold=project.threshold,
+            kept=tuple(item.renamed(table.names.source) for item in project.kept),
         )
 
     @property
@@ -65,6 +68,10 @@ class Inputs:
     def all_knowledge(self) -> Knowledge:
         """The same, with what is known about columns that are not in use."""
         return renamed_knowledge(self.known, self.names.name)
+
+    @cached_property
+    def named_kept(self) -> tuple[Kept, ...]:
+        return tuple(item.renamed(self.names.name) for item in self.kept)
 
     @cached_property
     def truth(self) -> TiedReference | None:

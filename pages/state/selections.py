@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from mmhc_core.analysis.effect.question import Asked
 from mmhc_core.structure.run import Run
 from mmhc_core.views.search_story import SearchStory
 from pages.state.names import Names
@@ -81,6 +82,7 @@ class Selections:
     click: str = OBSERVE
     all_cards: bool = False
     answer: str | None = None
+    effect: Asked | None = None
     column: str | None = None  # by source
     rule_draft: RuleDraft | None = None
 
@@ -94,6 +96,7 @@ class Selections:
             self.target, self.a, self.b, self.outcome, self.query_outcome = (
                 v and rename(v) for v in variables
             )
+            self.effect = self.effect and self.effect.renamed(rename)
             self.given = list(map(rename, self.given))
             self.conditions = {rename(name): condition for name, condition in self.conditions.items()}
         self.names = names

@@ -171,6 +171,7 @@ class View:
             inputs.threshold,
             stability.outdated,
             inputs.all_knowledge,
+            kept=inputs.named_kept,
         )
 
 

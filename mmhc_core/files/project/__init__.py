@@ -6,12 +6,13 @@ Opening one learns and prepares nothing, so the stored result stands whatever th
 import io
 import os
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from mmhc_core.analysis.bootstrap import THRESHOLD, Stability
+from mmhc_core.analysis.kept import Kept, as_kept
 from mmhc_core.data import limits
 from mmhc_core.errors import InputError, blaming_input
 from mmhc_core.files.formats.edge_lists import Reference
@@ -26,6 +27,7 @@ from mmhc_core.files.project.archive import (
     typed,
 )
 from mmhc_core.files.project.findings import Resampling, pack_stability, unpack_reference, unpack_stability
+from mmhc_core.files.project.kept import pack_kept, unpack_kept
 from mmhc_core.files.project.run import pack_run, unpack_run
 from mmhc_core.files.project.versions import FORMAT, NOT_A_PROJECT, VERSION, current
 from mmhc_core.structure.knowledge import Knowledge
@@ -45,12 +47,14 @@ class Project:
     threshold: float | None = None  # for the strength of a link; None for the one that `stability` suggests
     outdated_stability: Stability | None = None  # from before the data, settings or options changed
     known: Knowledge | None = None  # the run's knowledge, with that about columns which are left out
+    kept: Sequence[Kept] = ()  # the effects and queries for the report; their results will do too
 
     def __post_init__(self) -> None:
         check_run(self.run)
         with blaming_input("layout must give each name a finite x and y, such as {'A': (0, 1.5)}"):
             layout = {str(name): (finite(float(x)), finite(float(y))) for name, (x, y) in self.layout.items()}
         object.__setattr__(self, "layout", layout)
+        object.__setattr__(self, "kept", tuple(dict.fromkeys(map(as_kept, self.kept))))
         object.__setattr__(self, "threshold", THRESHOLD.check("threshold", self.threshold))
         in_use = {name: name for name in self.run.data.names}
         if self.known is not None and self.known.renamed(in_use) != self.run.knowledge.renamed(in_use):
@@ -81,6 +85,7 @@ def project_bytes(project: Project) -> bytes:
             "reference_name": project.reference_name,
             "resampling": project.resampling and asdict(project.resampling),
             "threshold": project.threshold,
+            "kept": list(map(pack_kept, project.kept)),
             "known": None if project.known is None else asdict(project.known),
             "outdated_stability": project.outdated_stability and pack_stability(project.outdated_stability),
         }
@@ -139,4 +144,5 @@ def _unpack(saved: Json, reader: Reader) -> Project:
         saved["threshold"],
         optional("outdated_stability", unpack_stability),
         optional("known", lambda parts: Knowledge(**parts)),
+        kept=list(map(unpack_kept, typed(saved["kept"], list))),
     )

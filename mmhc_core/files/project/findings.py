@@ -34,7 +34,7 @@ class Resampling:
 
 def findings_from_version_1(saved: Json) -> Json:
     added = dict.fromkeys(("resampling", "threshold", "outdated_stability", "known")) | {"reference_name": ""}
-    return {key: saved[key] for key in ("layout", "stability", "reference")} | added
+    return {key: saved[key] for key in ("layout", "stability", "reference")} | added | {"kept": []}
 
 
 def pack_stability(stability: Stability) -> Json:

@@ -69,6 +69,14 @@ def downloads(view: View, *keys: str) -> None:
         st.warning(md(f"{words.listing(labels)} cannot be written. {reason}"))
 
 
+def ranges(view: View) -> None:
+    data = view.run.data
+    if numbers := [name for name, kind in zip(data.names, data.kinds, strict=True) if kind == "number"]:
+        st.caption(
+            md(f"BIF and XDSL hold no numbers, so they use the ranges of {words.listing(numbers, 3)}.")
+        )
+
+
 def renamings(view: View) -> None:
     changed = view.memo("changed names", partial(changed_names, view.run))
     if len(changed):

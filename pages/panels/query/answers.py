@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from mmhc_core import words
+from mmhc_core.analysis.kept import KeptQuery
 from mmhc_core.graph.dag import Arc, neighbours_of, reach
 from mmhc_core.model.conditions import are_dates
 from mmhc_core.model.effects import Effects
@@ -17,6 +18,7 @@ from mmhc_core.structure.knowledge import Knowledge
 from mmhc_core.views.query_views import histogram_chart, ranking_chart
 from pages.panels import refusals
 from pages.panels.controls import acting, chart, table
+from pages.panels.kept import keep_button
 from pages.panels.query.fitting import network_of
 from pages.panels.query.tables import percents
 from pages.panels.text import md
@@ -43,6 +45,7 @@ def comparison(view: View, network: Network, query: Query) -> None:
         pinned=True, width=min(22 + 7 * int(shown[" "].str.len().max()), 160)
     )
     table(shown, 7, column_config={" ": labels})
+    keep_button(view, KeptQuery(query.outcome, query.observed, query.forced))
     if query.fixed and not found.tally:
         st.warning(md(found.support))
     else:

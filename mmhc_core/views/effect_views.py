@@ -1,0 +1,74 @@
+"""Pictures of an effect: what is adjusted for, the paths, and a number's curve."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from mmhc_core.analysis.effect.result import Effect
+from mmhc_core.graph.adjustment import Path
+from mmhc_core.graph.dag import Arc
+from mmhc_core.structure.run import Run
+from mmhc_core.views import palette
+from mmhc_core.views.pictures import arc_roles
+from mmhc_core.views.player_charts import SMALL
+from mmhc_core.views.stability_charts import plain
+from mmhc_core.words import listing
+
+
+def node_roles(found: Effect) -> dict[str, str]:
+    mediators = {name: "mediator" for name, role in found.reading.roles.items() if role == "mediator"}
+    ends = {found.asked.exposure: "exposure", found.asked.outcome: "outcome"}
+    return ends | mediators | dict.fromkeys(found.adjusted_for, "adjusted")
+
+
+def edge_roles(run: Run, found: Effect) -> dict[Arc, str]:
+    """An arc on several paths shows the one that matters most. An undetermined one has no head."""
+    paths = found.paths
+    on_paths = {arc: "blocked" for path in paths for arc in path.arcs}
+    on_paths |= {arc: "backdoor" for path in paths if not path.blocked_by for arc in path.arcs}
+    on_paths |= dict.fromkeys(found.reading.diagram.causal_arcs, "causal")
+    roles = arc_roles(run, as_cpdag=True)
+    for arc in roles:
+        if role := on_paths.get(arc) or on_paths.get(arc[::-1]):
+            roles[arc] = role if arc in run.cpdag.compelled else f"{role} link"
+    return roles
+
+
+def state(path: Path) -> str:
+    """
+    >>> state(Path(("X", "C", "Y"), (True, False), ("C",)))
+    'blocked by the collider C'
+    """
+    if path.blocked_by:
+        blocks = (
+            f"{'the collider' if n in path.colliders else 'adjusting for'} {n}" for n in path.blocked_by
+        )
+        return f"blocked by {listing(blocks, 2)}"
+    return "open: carries the effect" if path.causal else "open: adds an association that is not the effect"
+
+
+def path_table(found: Effect) -> pd.DataFrame:
+    return pd.DataFrame([(str(path), state(path)) for path in found.paths], columns=["Path", "State"])
+
+
+def reason_table(found: Effect) -> pd.DataFrame:
+    reasons = found.reasons().drop(columns="role").rename(columns=str.capitalize)
+    return reasons.assign(Adjusted=reasons["Adjusted"].map({True: "yes", False: "no"}))
+
+
+def curve_chart(found: Effect) -> go.Figure:
+    assert found.curve is not None
+    curve, share = found.curve, found.question.event is not None
+    band = {"x": curve["value"], "mode": "lines", "line": {"width": 0}, "hoverinfo": "skip"}
+    figure = go.Figure(
+        [
+            go.Scatter(y=curve["low"], **band),
+            go.Scatter(y=curve["high"], fill="tonexty", fillcolor="rgba(0, 158, 115, 0.2)", **band),
+            go.Scatter(
+                x=curve["value"], y=curve["mean"], mode="lines", line={"color": palette.GREEN}, name=""
+            ),
+        ]
+    )
+    outcome = plain(found.asked.outcome) + (f" is {plain(found.question.event or '')}" if share else ", mean")
+    figure.update_xaxes(title=f"{plain(found.asked.exposure)}, set for every row")
+    figure.update_yaxes(title=outcome, tickformat=".3~%" if share else "")
+    return figure.update_layout(showlegend=False, **SMALL)

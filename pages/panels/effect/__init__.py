@@ -1,0 +1,1 @@
+"""The effect of one variable on another, on the Query page."""

@@ -1,0 +1,99 @@
+"""By how much one variable changes another, beside the graph that says what is adjusted for."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from mmhc_core.analysis.effect import effect
+from mmhc_core.analysis.effect.question import Asked
+from mmhc_core.analysis.effect.result import Effect
+from mmhc_core.errors import InputError
+from mmhc_core.structure.knowledge import Knowledge
+from mmhc_core.views.effect_views import curve_chart, edge_roles, node_roles, path_table, reason_table
+from mmhc_core.views.pictures import arc_roles, picture
+from mmhc_core.views.scene import encode
+from pages.panels import graph, refusals
+from pages.panels.controls import acting, chart, table
+from pages.panels.effect import asking
+from pages.panels.kept import keep_button
+from pages.panels.text import md
+from pages.state.view import View
+
+
+def _estimate(view: View, asked: Asked) -> Effect | str:
+    try:
+        with st.spinner("Estimating from the rows"):
+            return effect(view.run, **vars(asked))
+    except InputError as error:
+        return str(error)
+
+
+def panel(view: View) -> None:
+    drawing, side = st.columns([6, 6], gap="medium")
+    with side, st.container(gap="xsmall"):
+        asked = asking.ask(view)
+        with st.container(gap="xsmall"):
+            found = view.memo(asked, partial(_estimate, view, asked))
+            if isinstance(found, str):
+                st.error(md(found))
+            else:
+                _answer(view, found)
+        used = asked.adjust or () if isinstance(found, str) else found.adjusted_for
+        asking.adjusters(view, asked, used)
+    with drawing:
+        run, nodes = view.run, {asked.exposure: "exposure", asked.outcome: "outcome"}
+        roles = (
+            (arc_roles(run, True), nodes)
+            if isinstance(found, str)
+            else (edge_roles(run, found), node_roles(found))
+        )
+        scene, pick = picture(run.data.names, *roles), partial(asking.clicked, view, asked, used)
+        graph.show(
+            view, encode([scene], view.layout), "effect", height="max(400px, 100vh - 215px)", on_pick=pick
+        )
+    if not isinstance(found, str):
+        _reasons(found)
+
+
+def _answer(view: View, found: Effect) -> None:
+    st.markdown(f"**{md(found)}**")
+    for caution in found.cautions:
+        st.warning(md(caution), icon=":material/warning:")
+    _which_first(view, found)
+    table(found.table())
+    if found.curve is not None:
+        chart(curve_chart(found), "effect-curve", 170)
+    st.caption(md(" ".join(found.notes)))
+    keep_button(view, found.asked)
+
+
+def _which_first(view: View, found: Effect) -> None:
+    def settle(first: str, second: str) -> None:
+        def edit(known: Knowledge) -> Knowledge:
+            return replace(known, forbid=(*known.forbid, (second, first)))
+
+        view.change(
+            f"putting {first} before {second}", lambda now: now.with_knowledge(edit, view.inputs.names)
+        )
+
+    if pair := found.which_first:
+        refusals.show("effect-first-0", "effect-first-1")
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            st.markdown("Which came first?", help="Your answer forbids the other arrow. Undo takes it back.")
+            for side, (first, second) in enumerate((pair, pair[::-1])):
+                st.button(md(first), **acting(f"effect-first-{side}", settle, first, second))
+
+
+def _reasons(found: Effect) -> None:
+    variables, paths = st.columns(2, gap="medium")
+    with variables:
+        st.subheader("What is adjusted for, and why", anchor=False)
+        table(reason_table(found), 12)
+    with paths:
+        st.subheader("The shortest paths", anchor=False)
+        if found.paths:
+            table(path_table(found), 12)
+            st.caption("Undetermined links point here as the first answer has them.")
+        else:
+            st.caption("No path joins the two in the network.")
