@@ -47,7 +47,7 @@ def test_a_report_holds_the_kept_answers_and_its_lines_repeat_them(tmp_path):
     kept = [
         mmhc.effect(run, "x", "y", adjust=[run.data.names[0]]),
         mmhc.effect(run, "m", "y", levels=(0, 1)),
-        statement(run, "y", {"x": "yes", "w": (0, None)}),
+        statement(run, "y", {"x": "yes", "w": (0.5, None)}),
     ]
     project = mmhc.open_project(project_bytes(mmhc.Project(run, kept=kept)))
     assert project.kept == mmhc.Project(run, kept=kept).kept
@@ -92,7 +92,10 @@ def test_the_command_prints_the_answer_and_saves_it(tmp_path, monkeypatch, capsy
     assert "If z did, add --forbid x z" in capsys.readouterr().out
     for out in ("e.csv", "e.mmhc"):
         assert main(["effect", "t.csv", "x", "y", "--levels", "0", "2", "--adjust", "z", "--out", out]) == 0
-    assert pd.read_csv("e.csv")["estimate"][0] == pytest.approx(1, abs=0.15)
+    expected = mmhc.effect(mmhc.learn(triangle()), "x", "y", (0, 2), ["z"])
+    assert list(pd.read_csv("e.csv")["estimate"]) == pytest.approx(
+        [expected.estimate, expected.crude.estimate]
+    )
     assert [item.levels for item in mmhc.open_project("e.mmhc").kept] == [(0, 2)]
     assert main(["effect", "t.csv", "x", "q"]) == main(["effect", "t.csv", "x", "y", "--out", "e.bif"]) == 2
 

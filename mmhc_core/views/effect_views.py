@@ -26,7 +26,7 @@ def edge_roles(run: Run, found: Effect) -> dict[Arc, str]:
     on_paths = {arc: "blocked" for path in paths for arc in path.arcs}
     on_paths |= {arc: "backdoor" for path in paths if not path.blocked_by for arc in path.arcs}
     on_paths |= dict.fromkeys(found.reading.diagram.causal_arcs, "causal")
-    roles = arc_roles(run, as_cpdag=True)
+    roles = arc_roles(run)
     for arc in roles:
         if role := on_paths.get(arc) or on_paths.get(arc[::-1]):
             roles[arc] = role if arc in run.cpdag.compelled else f"{role} link"

@@ -167,7 +167,8 @@ class Estimator:
         roomy = len(exposure.at) >= 4 * (len(self._terms) + exposure.width(CURVED))
         terms = [*self._terms, *([bend] if roomy and bend not in self._terms else [])]
         ends = exposure.quantiles([CURVE_TAIL, 1 - CURVE_TAIL])
-        points = np.linspace(*(ends if ends[0] < ends[1] else exposure.points[[0, -1]]), CURVE_POINTS)
+        low, high = ends if ends[0] < ends[1] else exposure.points[[0, -1]]
+        points = np.linspace(low, high, CURVE_POINTS)
         found: list[list[Quantity]] = []
         tables = self._fillings(True)
         for table in tables[: max(ROUGH_FILLINGS, len(tables) // 3)]:

@@ -29,6 +29,8 @@ def about_the_set(found: Effect, readings: Readings) -> Iterator[str]:
             )
         elif not path.causal:
             yield f"The path {path} is left open, and adds an association that is not the effect."
+    if found.asked.adjust is not None and (omitted := [n for n in reading.adjusters if n not in given]):
+        yield f"Your set leaves out {words.listing(omitted, 4)}, where a common cause may hide without arcs."
     if not readings.complete:
         yield (
             "So many arrows are undetermined that not every direction was tried. Put the variables in tiers."

@@ -35,4 +35,4 @@ def _given(value: Any) -> Any:
     if isinstance(value, list):
         start, end = (None if each is None else _given(typed(each, str, float, int)) for each in value)
         return start, end
-    return value if isinstance(value, str) else finite(value)
+    return value if type(value) in (str, int) else finite(value)

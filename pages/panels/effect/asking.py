@@ -23,10 +23,15 @@ def _usual(view: View) -> Asked:
     run, chosen, names = view.run, view.chosen, view.run.data.names
     parents, before = parents_of(run.arcs), chosen.effect
     last = next((name for name in topological(names, run.arcs)[::-1] if parents[name]), names[-1])
-    wanted = (before and before.outcome, chosen.query_outcome, chosen.outcome, last)
+    wanted = (before.outcome if before else None, chosen.query_outcome, chosen.outcome, last)
     outcome = next(name for name in wanted if name in names)
-    wanted = (before and before.exposure, *parents[outcome], *neighbours_of(run.arcs)[outcome], *names)
-    exposure = next(name for name in wanted if name in names and name != outcome)
+    causes = (
+        before.exposure if before else None,
+        *parents[outcome],
+        *neighbours_of(run.arcs)[outcome],
+        *names,
+    )
+    exposure = next(name for name in causes if name in names and name != outcome)
     assert exposure and outcome
     if before and (before.exposure, before.outcome) == (exposure, outcome):
         return replace(
@@ -44,7 +49,8 @@ def choose(chosen: Selections, asked: Asked, part: str, name: str) -> None:
 
 
 def change(chosen: Selections, asked: Asked, part: str, value: Any) -> None:
-    chosen.effect = replace(asked, **{part: tuple(value) if isinstance(value, list) else value})
+    value = tuple(value) if isinstance(value, list) else value
+    chosen.effect = replace(asked, **{part: value})
 
 
 def ask(view: View) -> Asked:

@@ -44,9 +44,7 @@ def panel(view: View) -> None:
     with drawing:
         run, nodes = view.run, {asked.exposure: "exposure", asked.outcome: "outcome"}
         roles = (
-            (arc_roles(run, True), nodes)
-            if isinstance(found, str)
-            else (edge_roles(run, found), node_roles(found))
+            (arc_roles(run), nodes) if isinstance(found, str) else (edge_roles(run, found), node_roles(found))
         )
         scene, pick = picture(run.data.names, *roles), partial(asking.clicked, view, asked, used)
         graph.show(
