@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,7 @@ from mmhc_core.structure.settings import RULES
 from mmhc_core.views import effect_views
 from mmhc_core.views.layout import WHOLE_UP_TO, Layout
 from mmhc_core.views.pictures import ARROWS_MEAN, arc_roles, arc_table, outcome_roles, shares, why_empty
+from mmhc_core.views.weights import weights_of
 
 MOST_CONTRADICTIONS, MOST_REASONS = 30, 60
 
@@ -73,7 +75,13 @@ def report_html(project: Project, outcome: str | None = None, loader: Loader = U
         title=loader.title,
         run=run,
         score_name=run.problem.score.label,
-        figure=_image(run.data.names, arc_roles(run), project.layout),
+        figure=_image(
+            run.data.names,
+            arc_roles(run),
+            project.layout,
+            weights=weights_of(run, stability),
+            tiers=run.knowledge.tiers,
+        ),
         large=len(run.data.names) > WHOLE_UP_TO,
         about_arcs=ARROWS_MEAN if run.arcs else why_empty(run),
         arcs=Table.of(arcs),
@@ -98,9 +106,16 @@ def report_html(project: Project, outcome: str | None = None, loader: Loader = U
 
 
 def _image(
-    names: Sequence[str], edges: Mapping[Arc, str], layout: Layout, nodes: Mapping[str, str] | None = None
+    names: Sequence[str],
+    edges: Mapping[Arc, str],
+    layout: Layout,
+    nodes: Mapping[str, str] | None = None,
+    **how: Any,
 ) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(draw("svg", names, edges, layout, nodes)).decode()
+    return (
+        "data:image/svg+xml;base64,"
+        + base64.b64encode(draw("svg", names, edges, layout, nodes, **how)).decode()
+    )
 
 
 def _section(project: Project, item: Kept, found: Effect | Statement | str) -> Section:
@@ -118,7 +133,7 @@ def _section(project: Project, item: Kept, found: Effect | Statement | str) -> S
     figure = ""
     if len(run.data.names) <= WHOLE_UP_TO:
         roles = effect_views.edge_roles(run, found), project.layout, effect_views.node_roles(found)
-        figure = _image(run.data.names, *roles)
+        figure = _image(run.data.names, *roles, tiers=run.knowledge.tiers)
     grounds = effect_views.reason_table(found).head(MOST_REASONS), effect_views.path_table(found)
     return Section(
         title, str(found), found.cautions, tables, found.notes, figure, list(map(Table.of, grounds))

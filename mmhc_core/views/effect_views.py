@@ -30,7 +30,9 @@ def edge_roles(run: Run, found: Effect) -> dict[Arc, str]:
     for arc in roles:
         if role := on_paths.get(arc) or on_paths.get(arc[::-1]):
             roles[arc] = role if arc in run.cpdag.compelled else f"{role} link"
-    return roles
+    pair = found.asked.exposure, found.asked.outcome
+    unlinked = not found.reading.diagram.causal_arcs and pair not in roles and pair[::-1] not in roles
+    return roles | ({pair: "asked"} if unlinked else {})
 
 
 def state(path: Path) -> str:
