@@ -13,6 +13,8 @@ from mmhc_core.views.player_charts import SMALL
 from mmhc_core.views.stability_charts import plain
 from mmhc_core.words import listing
 
+SHORT = 4  # variables; a longer path through a collider only clutters the drawing
+
 
 def node_roles(found: Effect) -> dict[str, str]:
     mediators = {name: "mediator" for name, role in found.reading.roles.items() if role == "mediator"}
@@ -23,7 +25,8 @@ def node_roles(found: Effect) -> dict[str, str]:
 def edge_roles(run: Run, found: Effect) -> dict[Arc, str]:
     """An arc on several paths shows the one that matters most. An undetermined one has no head."""
     paths = found.paths
-    on_paths = {arc: "blocked" for path in paths for arc in path.arcs}
+    telling = [path for path in paths if not path.colliders or len(path.names) <= SHORT]
+    on_paths = {arc: "blocked" for path in telling for arc in path.arcs}
     on_paths |= {arc: "backdoor" for path in paths if not path.blocked_by for arc in path.arcs}
     on_paths |= dict.fromkeys(found.reading.diagram.causal_arcs, "causal")
     roles = arc_roles(run)

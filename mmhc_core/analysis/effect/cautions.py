@@ -7,6 +7,7 @@ from mmhc_core import words
 from mmhc_core.analysis.effect.question import binned
 from mmhc_core.analysis.effect.result import Effect
 from mmhc_core.analysis.effect.roles import AVOIDED, Readings
+from mmhc_core.analysis.effect.variables import CURVED
 from mmhc_core.data.dataset import Dataset
 
 APART_ROWS, APART_VARIANCE = 0.2, 0.9
@@ -100,6 +101,8 @@ def notes(found: Effect, data: Dataset) -> Iterator[str]:
     lead, asked, diagram = found.answers[0], found.question, found.reading.diagram
     hidden = hidden_cause(found)
     yield f"For the first answer, {hidden[0].lower()}{hidden[1:]}" if len(found.answers) > 1 else hidden
+    if asked.levels is None and ((asked.exposure, CURVED),) in lead.terms:
+        yield "The response is curved, so the average slope can hide rises and falls. See the curve."
     if found.order != "reversed" and not diagram.causal_arcs:
         yield (
             f"The network has no path from {asked.exposure} to {asked.outcome}. It drops weak links, so the "

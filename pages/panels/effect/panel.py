@@ -59,7 +59,7 @@ def _answer(view: View, found: Effect) -> None:
     for caution in found.cautions:
         st.warning(md(caution), icon=":material/warning:")
     _which_first(view, found)
-    table(found.table())
+    st.table(found.table().map(md), hide_index=True, border="horizontal")
     if found.curve is not None:
         chart(curve_chart(found), "effect-curve", 170)
     st.caption(md(" ".join(found.notes)))
