@@ -10,7 +10,8 @@ from mmhc_core.analysis.effect.question import Asked
 from mmhc_core.analysis.effect.result import Effect
 from mmhc_core.errors import InputError
 from mmhc_core.structure.knowledge import Knowledge
-from mmhc_core.views.effect_views import curve_chart, edge_roles, node_roles, path_table, reason_table
+from mmhc_core.views.effect_chart import curve_chart
+from mmhc_core.views.effect_views import edge_roles, node_roles, path_table, reason_table
 from mmhc_core.views.pictures import arc_roles, picture
 from mmhc_core.views.scene import encode
 from pages.panels import graph, refusals
