@@ -13,7 +13,7 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
-CELL, HEADINGS, CLEAR, PORT, SHORTEST, LATTICE = 5, 16, 9, 10, 24, 7
+CELL, HEADINGS, CLEAR, PORT, SHORTEST, LATTICE = 5, 12, 9, 10, 24, 7
 BEHIND, NEAR, ALONG, ACROSS, TURN, DETOUR = 9000.0, 10.0, 40.0, 0.3, 14.0, 0.5
 HASTE, PATIENCE = 2.0, 1500
 MARGIN = 200  # pixels around the boxes, for routes that go round the outside
