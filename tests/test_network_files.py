@@ -290,3 +290,13 @@ def test_csv_cells_cannot_be_formulas_and_numbers_stay_numbers():
     assert rows == [[cell, "-1.5", cell] for cell in [*("'" + cell for cell in risky), *safe, ""]]
     assert [unprotected(row[0]) for row in rows] == [*risky, *safe, ""]
     assert write_csv(pd.DataFrame({"a": [None, "x"]})) == 'a\n""\nx\n'
+
+
+@pytest.mark.parametrize("text", ["A -> B; B -> C;", "A->B, B->C", "A -> B,\nB -> C"])
+def test_a_line_may_hold_several_arcs(text):
+    assert read_reference(text.encode(), "g.txt").arcs == (("A", "B"), ("B", "C"))
+
+
+def test_an_arrow_is_no_name():
+    with pytest.raises(InputError, match="not a list of arcs"):
+        read_reference(b"graph TD\nA --> B\nB --> C", "g.txt")

@@ -1,7 +1,9 @@
 """Tables as real tools write them, and ordinary data that only looks like their quirks."""
 
 import csv
+import gzip
 import io
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -87,6 +89,9 @@ def test_markers_are_gaps(values, markers):
         [*["DE", "FR", "US"] * 30, "NA"],
         [*["Europe", "Asia", "Africa"] * 30, "NA"],
         ["+", "-", "++"],
+        ["-", "1+", "2+", "3+"],
+        [21, 30, 95],
+        [0, 9, 29, 99],
         ["ns", "*", "**"],
         ["present", "null"],
         ["None", "Mild", "Severe"],
@@ -149,6 +154,7 @@ def test_names_in_two_rows_of_which_the_upper_is_sparse():
             ["Bus", "Tram", "Web (app, site)"],
         ),
         (["1,2,4", "2", "1,4"], ["1", "2", "4"]),
+        (["1,2", "1,3", "2,3", "2", "3"], ["1", "2", "3"]),
         (["1,2", "1,10", "3"], ["1", "2", "3", "10"]),
         (["Action|Drama", "Drama", "Comedy|Drama"], ["Action", "Comedy", "Drama"]),
     ],
@@ -174,6 +180,10 @@ def test_several_answers_become_columns(cells, answers):
         ["1,5", "2,5", "3", "3,5"],
         ["1,3", "1,7", "2", "2,3", "2,7", "3,3"],
         ["1,65", "1,7", "1,80"],
+        ["1,4", "1,5", "1,6", "1,7", "1,8", "1,9", "2"],
+        ["1", "1,3", "1,5", "1,7", "2", "2,3", "2,7", "3", "3,7"],
+        ["Yes; often", "Yes; rarely", "No"],
+        ["Food|Fruit|Apples", "Food|Fruit|Pears", "Food|Meat", "Toys"],
         ["1,200", "2,500", "900"],
         ["$1,000-$1,999", "$2,000-$2,999", "$3,000+"],
         ["a;b;c", "b;a;c", "c;b;a"],
@@ -249,6 +259,50 @@ def test_the_names_are_found_among_titles(top):
     assert (list(frame), frame.to_numpy().tolist()) == (NAMES, BODY)
 
 
+@pytest.mark.parametrize("level", ["Average", "Total", "All"])
+def test_the_last_level_of_a_sorted_table_is_no_footer(level):
+    rows = [["Good" if n < 400 else level, AGES[n % ROWS]] for n in range(430)]
+    assert reading(["Rating", "Age"], *rows).frame.to_numpy().tolist() == rows
+
+
+@pytest.mark.parametrize("levels", [["Subtotal", "Total"], ["Iron", "Iron Total", "Fat", "Fat Total"]])
+def test_a_level_may_be_called_as_a_subtotal_is(levels):
+    rows = [list(row) for row in zip(levels * ROWS, AGES, COSTS, strict=False)]
+    assert reading(["Kind", "Age", "Cost"], *rows).frame.to_numpy().tolist() == rows
+
+
+@pytest.mark.parametrize("above", [True, False])
+def test_subtotals_that_fill_their_rows_add_up_their_groups(above):
+    groups = [[[name, age] for age in AGES[at : at + 9]] for at, name in enumerate("abc")]
+    rows = []
+    for group in groups:
+        rows += [*group, ["Subtotal", sum(age for _, age in group)]][:: -1 if above else 1]
+    assert len(reading(["Kind", "Age"], *rows).frame) == 27
+
+
+def test_a_remark_beside_the_first_row_does_not_make_it_names():
+    rows = [[1, 1, 33, "check this"], *([n % 3, n % 4, AGES[n], ""] for n in range(ROWS))]
+    frame = reading(["a", "b", "Age", ""], *rows).frame
+    assert (list(frame)[:3], len(frame)) == (["a", "b", "Age"], ROWS + 1)
+
+
+def test_a_denial_is_no_tick_and_a_refusal_no_denial():
+    frame = pd.DataFrame({"a": ["no", None] * 60, "b": ["yes", "refused"] * 60, "c": GROUPS})
+    assert prepare(frame, columns={"b": Column(missing=["refused"])}).names == ("c",)
+
+
+def test_a_numbering_by_name_is_offered_as_a_variable():
+    data = beside_groups("Platelet number", JUMPS)
+    [offer] = data.origin.offers
+    assert apply_recipe(data.origin.table, offer.applied_to(Recipe())).kinds[0] == "number"
+
+
+def test_a_zip_may_hold_a_packed_table():
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("t.csv.gz", gzip.compress(saved(NAMES, *BODY)))
+    assert read(buffer.getvalue(), "t.zip").frame.to_numpy().tolist() == BODY
+
+
 def test_a_name_may_be_a_value_too():
     rows = [["m", "Smoker", "Single"], ["f", "Never", "Married"]] * 30
     assert reading(["Sex", "Smoker", "Married"], *rows).frame.to_numpy().tolist() == rows
@@ -267,6 +321,9 @@ JUMPS = [100 + n * n for n in range(ROWS)]
         ("site_id", [100 + 7 * (n % 15) for n in range(ROWS)], "category"),
         ("zip", [10001 + n % 20 for n in range(ROWS)], "category"),
         *((name, JUMPS, "number") for name in ("population", "paid", "uric acid", "number of staff")),
+        *((name, JUMPS, "number") for name in ("Glycemic Index", "thyroid")),
+        ("row index", JUMPS, None),
+        ("revenue", [10**8 + 10**4 * n for n in JUMPS], "number"),
         ("age", list(range(ROWS)), "number"),
         ("Alter", [18 + n // 2 for n in range(ROWS)], "number"),
         ("x", [18 + n // 2 for n in range(ROWS)], "number"),
@@ -307,6 +364,11 @@ def test_different_levels_stay_apart_and_spellings_do_not(cells, levels):
         "Very dissatisfied;Somewhat dissatisfied;Satisfied;Completely satisfied;Prefer not to say",
         "Not at all;A little;Moderately;Quite a bit;Extremely",
         "Much worse;Somewhat worse;About the same;Better;Much better",
+        "Not likely at all;Not very likely;Somewhat likely;Very likely",
+        "Very unlikely;Unlikely;Equally likely and unlikely;Likely;Not applicable to me",
+        "Not important at all;Of little importance;Important;Very important",
+        "No risk;Low risk;Moderate risk;High risk;Very high risk",
+        "Strongly disagree;Disagree;Agree;Strongly agree;I have not used it",
         "Strongly oppose;Oppose;Support;Strongly support",
         "Never;Rarely;Sometimes;Most of the time;Always;Other",
         "Less than 6 months;6-11 months;1-2 years;3+ years;Don't know",

@@ -19,6 +19,7 @@ from mmhc_core.data.variable import Variable, levelled_variable
 
 BY_CHOICE = "by choice"
 TICKS = {"1", "x", "y", "yes", "true", "on", "checked", "selected", "ticked", "✓", "✔", "ja", "oui", "sí"}
+DENIALS = {"no", "n", "false", "off", "unchecked", "not selected", "nein", "non"}
 UNTICKED_SHARE = 0.1  # with fewer blanks, one value that is no usual tick is a constant
 
 
@@ -41,7 +42,7 @@ def make_variable(
         column.include or column.kind or column.pool or column.merge or column.order or column.asks_for_bins
     )
     if not wanted and (why := unsuited(values, heading.role)):
-        unsure = why == IDENTIFIER and values.numbers is not None and not heading.role
+        unsure = why == IDENTIFIER and values.numbers is not None and heading.role in ("", "numbering")
         doubt = Doubt("Took ", " for a numbering of the rows.", "Use it as a variable", {"include": True})
         return Variable(reason=why, doubts=(doubt,) * unsure)
     name = column.rename or heading.name
@@ -51,9 +52,8 @@ def make_variable(
     if column.kind == "number" or can_stay_a_number(values, column, recipe):
         variable = number_variable(name, values, column, recipe.bins, fit_rows)
     else:
-        if not (column.gaps_as_level or column.asks_for_bins or recipe.gaps == "level") and (
-            ticks := _ticks(values, heading)
-        ):
+        gaps_are_meant = column.missing or column.gaps_as_level or recipe.gaps == "level"
+        if not (gaps_are_meant or column.asks_for_bins) and (ticks := _ticks(values, heading)):
             values = ticks
             doubts.append(
                 Doubt("Read ", " as ticked or not: a blank is “no”.", "Leave out", {"include": False})
@@ -127,7 +127,7 @@ def _ticks(values: Values, heading: Heading) -> Values | None:
     mark = values.texts[0].casefold() if values.texts else written(values.distinct[0])
     usual = mark in TICKS or f"{heading.name} {heading.label}".strip().casefold().endswith(mark)
     possible = bool(values.texts) or (mark.isdigit() and 0 < int(mark) <= 30)  # the number of an option
-    often = possible and ticked.sum() > 1 and ticked.mean() <= 1 - UNTICKED_SHARE
+    often = possible and mark not in DENIALS and ticked.sum() > 1 and ticked.mean() <= 1 - UNTICKED_SHARE
     if ticked.all() or not ticked.any() or not (usual or often):
         return None
     return Values(texts=("no", "yes"), codes=ticked.astype(np.int8))

@@ -18,12 +18,12 @@ _IDENTIFIERS = {"id", "ids", "identifier", "uid", "uuid", "guid", "seqn", "mrn"}
 _CODES = {"code", "zip", "zipcode", "postcode", "plz", "fips"}
 _NUMBERINGS = re.compile(
     r"#|no|nr|num|number|numero|número|nummer|index|idx|key|row|rownames|record|obs|serial|case|subject|subj"
-    r"|participant|respondent|patient|person|student|customer|household|(?!.*(?:[ap]|ac|val|flu|sol|qu)id$).+id|pid"
+    r"|participant|respondent|patient|person|student|customer|household|(?!.*(?:[apo]|ac|val|flu|sol|qu|ybr|cov|hum)id$).+id|pid"
 )
 _MEASURES = re.compile(
     r"(age|year|yr|month|week|day|hour|minute|second|time|duration|height|weight|length|width|depth|size|score"
     r"|mark|point|dose|price|cost|amount|income|salary|wage|count|total|temp|temperature|rate|percent|distance"
-    r"|speed|alter|jahr|edad|año|âge|année|kg|cm|mm|km|mg|ml)s?"
+    r"|revenue|sale|profit|budget|population|gdp|volume|speed|alter|jahr|edad|año|âge|année|kg|cm|mm|km|mg|ml)s?"
 )
 
 
@@ -47,6 +47,8 @@ class Heading(NamedTuple):
             return "code"
         if any(map(_MEASURES.fullmatch, parts)):
             return "measure"
+        if parts[-1] == "index" and not all(map(_NUMBERINGS.fullmatch, parts)):
+            return ""  # of prices, say
         if parts[0] in _IDENTIFIERS or _NUMBERINGS.fullmatch(parts[-1]):
             return "numbering" if len(parts) <= 3 and not {"of", "per"}.intersection(parts) else ""
         return ""

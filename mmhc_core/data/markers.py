@@ -69,14 +69,14 @@ def _far_end(values: Values, line: np.ndarray, run: list[float]) -> Markers:
         times = abs(code) / max(abs(first), abs(last))
         in_a_tail = rows == 1 and 0 < code < 900 and _rows(values, last) < HEAP
         if (times > 3 and not in_a_tail) or (times > 2 and rows >= HEAP and abs(code) >= 99):
-            return Markers(sure=beyond)
+            return Markers(likely=beyond) if beyond == (95,) else Markers(sure=beyond)  # a usual percentage
         if times > 3 or (abs(code - last) > abs(last - first) / 8 and rows >= max(HEAP, _rows(values, last))):
             likely = likely or (beyond if len(rest) > FEW else ())
     return Markers(likely=likely)
 
 
 def _are_prices(numbers: np.ndarray) -> bool:
-    endings = [written(number).endswith(("99", "49", "95")) for number in numbers[-FEW:].tolist()]
+    endings = [written(number).endswith(("9", "95")) for number in numbers[-FEW:].tolist()]
     return sum(endings) > len(endings) / 2
 
 

@@ -48,6 +48,20 @@ _DEGREES = {
 _PLAIN = 6  # the degree of a quality that has no adverb
 _ADVERB = "|".join(sorted(_DEGREES, key=len, reverse=True))
 _GRADED = re.compile(rf"(?:({_ADVERB})\b ?)?(.*?)(?: ({_ADVERB}))?")
+_AMOUNTS = {  # before a noun, as in "low risk" and "of little importance"
+    "no": "not",
+    "very low": "not very",
+    "very little": "not very",
+    "low": "slightly",
+    "little": "slightly",
+    "some": "some",
+    "moderate": "moderately",
+    "medium": "moderately",
+    "high": "very",
+    "great": "very",
+    "very high": "extremely",
+}
+_AMOUNT = re.compile(rf"^(?:of )?({'|'.join(_AMOUNTS)}) (?=\w+$)")
 _OPPOSITES = {
     "bad": ("good",),
     "poor": ("good",),
@@ -60,12 +74,12 @@ _OPPOSITES = {
     "less": ("more",),
     "lower": ("higher",),
 }
-_MIDDLE = re.compile(r"neutral|undecided|neither\b.*|(about )?the same|no change|average|mixed")
+_MIDDLE = re.compile(r"neutral|undecided|(neither|equally)\b.*|(about )?the same|no change|average|mixed")
 _NO_ANSWER = re.compile(
     r"(i )?((do not|don'?t) know|(would |'d )?(prefer|rather) not\b.*|(am )?(not sure|unsure))\b.*"
     r"|(can'?t|cannot) (say|choose|tell)|no (opinion|answer|response|data)|refus(ed|al)( to answer)?"
-    r"|declined?( to \w+)?|not (applicable|stated|answered|asked|recorded|available|known|reported)"
-    r"|does(n'?t| not) apply|unknown|n/?a|dk(/\w+)?|\(?missing\)?|skipped"
+    r"|declined?( to \w+)?|not (stated|answered|asked|recorded|available|known|reported)"
+    r"|(not applicable|does(n'?t| not) apply)\b.*|unknown|n/?a|dk(/\w+)?|\(?missing\)?|skipped"
 )
 _LEADING_NUMBER = re.compile(
     r"(?:(<|≤|under|below|less than|fewer than|up to)|(>|≥|over|above|more than))?[= $€£]*(-?\d+(?:\.\d+)?)"
@@ -104,7 +118,19 @@ def on_scale(levels: Sequence[str]) -> list[str]:
     texts = [_plain(level) for level in answers]
     readings: tuple[Callable[[list[str]], Sequence[float]], ...] = (_worded, _ranged, _numbered)
     places = next(filter(None, (reading(texts) for reading in readings)), ()) if len(texts) > 1 else ()
-    return _by_place(answers, places) if places else []
+    return _by_place(answers, places) if places else _all_but_one(answers, texts)
+
+
+def _all_but_one(answers: list[str], texts: list[str]) -> list[str]:
+    """A scale of four to nine worded points beside one answer of another sort, such as "Never used it"."""
+    if not 5 <= len(texts) <= 10:
+        return []
+    scales = [
+        _by_place(answers[:at] + answers[at + 1 :], places)
+        for at in range(len(texts))
+        if (places := _worded(texts[:at] + texts[at + 1 :]))
+    ]
+    return scales[0] if len(scales) == 1 else []
 
 
 def _plain(level: str) -> str:
@@ -130,7 +156,9 @@ def _worded(texts: list[str]) -> Sequence[float]:
 def _graded(texts: list[str]) -> Sequence[float]:
     """The place of each text among degrees of one quality and of its opposite."""
     parts = {
-        text: found for text in texts if not _MIDDLE.fullmatch(text) and (found := _GRADED.fullmatch(text))
+        text: found
+        for text in texts
+        if not _MIDDLE.fullmatch(text) and (found := _GRADED.fullmatch(_with_adverb(text)))
     }
     qualities = sorted({found[2] for found in parts.values()} - {""})
     lower = [one for one in qualities if any(_is_opposite(one, other) for other in qualities)]
@@ -148,6 +176,16 @@ def _graded(texts: list[str]) -> Sequence[float]:
     if qualities and not lower and qualities[0].startswith(("dis", "un")) and len(parts) < len(texts):
         return [-degrees.get(text, 0) for text in texts]  # only the lower half of a scale was ticked
     return [degrees.get(text, 0 if lower else 2) for text in texts]
+
+
+def _with_adverb(text: str) -> str:
+    """A degree of a quality in the usual wording.
+
+    >>> _with_adverb("of little importance"), _with_adverb("not likely at all")
+    ('slightly important', 'not at all likely')
+    """
+    text = _AMOUNT.sub(lambda found: f"{_AMOUNTS[found[1]]} ", text).replace("importance", "important")
+    return re.sub(r"^not (.+) at all$", r"not at all \1", text)
 
 
 def _is_opposite(lower: str, upper: str) -> bool:

@@ -177,7 +177,9 @@ def _read_archive(archive: zipfile.ZipFile, options: ReadOptions) -> Reading:
         with blaming_input(f"Cannot unpack {name}"):
             content = unpacked(archive.read(name))
         return _read_by_kind(
-            io.BytesIO(content), name, options if len(members) == 1 else replace(options, sheet=None)
+            io.BytesIO(content),
+            inner_name(name),
+            options if len(members) == 1 else replace(options, sheet=None),
         )
 
     return (

@@ -28,7 +28,7 @@ OTHER = "(other)"
 _SEPARATORS = ";|\n,"
 
 
-def are_coded_answers(texts: Sequence[str], point_elsewhere: bool = False) -> bool:
+def are_coded_answers(texts: Sequence[str]) -> bool:
     """Whether different texts such as "1,2" list the numbers of answers, rather than being decimals.
 
     >>> are_coded_answers(["1,2", "1,10", "3"]), are_coded_answers(["1,5", "2,5", "3"])
@@ -37,15 +37,16 @@ def are_coded_answers(texts: Sequence[str], point_elsewhere: bool = False) -> bo
     filled = [text for text in texts if text.casefold() not in GAP_TEXTS]
     if not all(re.fullmatch(r"[1-9]\d?(, ?[1-9]\d?)*", text) for text in filled):
         return False
-    sets = [numbers for text in filled if len(numbers := list(map(int, text.split(",")))) > 1]
+    cells = [list(map(int, text.split(","))) for text in filled]
+    sets = [cell for cell in cells if len(cell) > 1]
     if any(len(each) > 2 for each in sets):
         return True
     rising = all(low < high <= HIGHEST_CODE for each in sets for low, high in pairwise(each))
     lasts = {each[-1] for each in sets}
-    uneven = min(lasts, default=10) < 10 and any(
-        last % 10 == 0 for last in lasts
-    )  # no decimals are written so
-    return rising and len(lasts) > 1 and (uneven or (len(sets) > 5) or (point_elsewhere and len(sets) > 2))
+    # Decimals are not written both as 1,2 and as 1,10, and their tenths do not come first in other cells.
+    uneven = min(lasts, default=10) < 10 and any(last % 10 == 0 for last in lasts)
+    moving = len(sets) > 2 and len(lasts.intersection(cell[0] for cell in cells)) > len(lasts) / 2
+    return rising and len(lasts) > 1 and (uneven or moving)
 
 
 def split_answers(reading: Reading, options: ReadOptions) -> Reading:
@@ -112,7 +113,7 @@ def _lists(array: Any, heading: Heading, options: ReadOptions) -> bool:
     texts = [text.strip() for text in uniques.to_pylist()]
     if (separator := _separator(texts)) == " ":
         return False
-    if are_coded_answers(texts, point_elsewhere=True):
+    if are_coded_answers(texts):
         return options.decimal != ","
     cells = [_answers(text, separator) for text in texts]
     several, alone = [cell for cell in cells if len(cell) > 1], {cell[0] for cell in cells if len(cell) == 1}
@@ -130,9 +131,15 @@ def _lists(array: Any, heading: Heading, options: ReadOptions) -> bool:
     moving = leading.intersection(answer for cell in cells for answer in cell[1:])
     share = sum(rows[answer] for answer in shared) / rows.total()
     if separator in ";|":
-        return share >= 0.3 and (bool(moving) or any(len(cell) == 1 for cell in cells))
+        return share >= 0.3 and (bool(moving) or (bool(alone) and not _are_paths(several)))
     numerals = all(re.fullmatch(r"-?[\d.]+", answer) for answer in shared)
     return share >= 0.8 and len(moving) >= min(2, len(company) - 1) and not numerals
+
+
+def _are_paths(cells: list[list[str]]) -> bool:
+    """Whether later parts only refine the first, as in "Yes; often" and "Food|Fruit|Apples"."""
+    steps = {step for cell in cells for step in pairwise(cell)}
+    return max(map(len, cells)) == 2 or len({after for _, after in steps}) == len(steps)
 
 
 def _rejoined(cells: list[list[str]]) -> list[list[str]]:

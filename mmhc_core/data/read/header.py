@@ -111,6 +111,8 @@ def spans(upper: Row, lower: Row, body: Sequence[Row]) -> bool:
     items = [place for place, (question, item) in enumerate(pairs) if item and not question and place > start]
     if not items or not body or (filled(upper) < 2 and not start) or any(map(is_value, upper)):
         return False
+    if any(question and following and is_value(item) for (question, item), (following, _) in pairwise(pairs)):
+        return False  # a question of one column has no items, so this is data with a remark beside it
     unnamed = [place for place, (_, item) in enumerate(pairs) if not item and column_of(body, place)]
     if any(place and not pairs[place][0] for place in unnamed) or not (
         unnamed or len(set(lower) - {""}) < filled(lower)

@@ -96,9 +96,11 @@ def find_footer(tail: Sequence[Row], sample: Sequence[Row], options: ReadOptions
     end = len(tail)
     for number in reversed(used if rows else []):
         apart = any(not any(row) for row in tail[max(0, number - 6) : number])
-        if _is_summary(tail[number], rows, SUMMARY) and options.skip_totals is not False:
+        # In a sorted table, a level such as "Average" occurs only among the last rows.
+        may_sum_up = options.skip_totals is not False and _label(tail[number], tail)
+        if may_sum_up and _is_summary(tail[number], rows, SUMMARY):
             end = number
-        elif _is_summary(tail[number], rows, STATISTIC) and options.skip_totals is not False:
+        elif may_sum_up and _is_summary(tail[number], rows, STATISTIC):
             above = any(
                 _is_summary(row, rows, SUMMARY) for row in tail[max(0, number - 6) : number] if any(row)
             )

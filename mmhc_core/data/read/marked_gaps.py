@@ -73,10 +73,10 @@ def _is_gap(marker: str, column: pa.ChunkedArray, among_numbers: bool, in_others
         pc.sum(pc.equal(column, marker)).as_py() / len(column),
     )
     if bare in SYMBOLS:
-        signs = any(not any(map(str.isalnum, text)) for text in others) or {"*", "**"} <= set(
-            texts[:FEW].to_pylist()
-        )
-        return not signs and (len(others) > 1 or not others)
+        signs = any(not any(map(str.isalnum, text)) for text in others)
+        graded = bare == "-" and {"1+", "2+"} <= folded  # as a test strip is read
+        stars = {"*", "**"} <= set(texts[:FEW].to_pylist())
+        return not (signs or graded or stars) and len(others) != 1
     if bare not in SPELLED:
         return len(others) != 1 or bare.casefold() != "null"
     if len(folded) > 1 and (any(folded <= each for each in _COMPLETE) or on_scale(others)):

@@ -36,9 +36,8 @@ def typed_columns(
 ) -> tuple[dict[str, Any], ReadOptions]:
     """Numbers as numpy arrays and the rest as strings, and the options that were used. Empties `columns`."""
     samples = {name: _sample(column) for name, column in columns.items()}
-    point_elsewhere = any(each.points > each.commas for each in samples.values())
     for name, column in columns.items():
-        if not samples[name].words and _stays_text(name, column, options, point_elsewhere):
+        if not samples[name].words and _stays_text(name, column, options):
             samples[name] = _Sample(words=True)
     decimal = options.decimal or _decimal(samples, options.separator, notes)
     markers: set[str] = set()
@@ -77,7 +76,7 @@ def _sample(column: pa.ChunkedArray) -> _Sample:
     )
 
 
-def _stays_text(name: str, column: pa.ChunkedArray, options: ReadOptions, point_elsewhere: bool) -> bool:
+def _stays_text(name: str, column: pa.ChunkedArray, options: ReadOptions) -> bool:
     """Whether cells that read as numbers are codes, or lists of answers."""
     if name in (options.split or ()):
         return True
@@ -91,7 +90,7 @@ def _stays_text(name: str, column: pa.ChunkedArray, options: ReadOptions, point_
     texts = pc.utf8_trim_whitespace(texts.drop_null())
     if not pc.any(pc.match_substring_regex(texts, r"^0\d|,|\.[12]0$")).as_py():
         return False
-    if options.decimal != "," and are_coded_answers(texts[:SAMPLE].to_pylist(), point_elsewhere):
+    if options.decimal != "," and are_coded_answers(texts[:SAMPLE].to_pylist()):
         return True
     return cells.are_codes(texts)
 

@@ -22,6 +22,7 @@ STATISTIC = re.compile(
 )
 SAMPLE = 1000  # rows in which a text must not occur to be a label
 WIDEST = 40  # columns that are added up
+CHECKED = 20  # subtotals that are compared with their groups
 FEWEST = 4  # rows that make a sum no accident
 
 
@@ -44,7 +45,10 @@ def texts_of(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _subtotals(columns: Sequence[pa.ChunkedArray]) -> list[int]:
-    """Rows labelled "Subtotal", or "North Total" in a column that also holds "North"."""
+    """Rows labelled "Subtotal", or "North Total" in a column that also holds "North".
+
+    The label is not enough, since an operation may be subtotal, and a test be called "Protein Total".
+    """
     found: list[int] = []
     for column in columns[:3]:
         seen = set(pc.unique(texts_of(column[:SAMPLE])).to_pylist())
@@ -53,10 +57,25 @@ def _subtotals(columns: Sequence[pa.ChunkedArray]) -> list[int]:
         if labels or len(groups) > 1:
             texts = texts_of(column)
             labelled = pc.is_in(texts, pa.array(labels, pa.string()))
-            found += np.flatnonzero(
-                pc.or_(labelled, pc.ends_with(texts, " Total")) if groups else labelled
-            ).tolist()
+            rows = np.flatnonzero(pc.or_(labelled, pc.ends_with(texts, " Total")) if groups else labelled)
+            if any(_closes_groups(other, rows[:CHECKED]) for other in columns[:WIDEST]):
+                found += rows.tolist()
     return found
+
+
+def _closes_groups(column: pa.ChunkedArray, rows: np.ndarray) -> bool:
+    """Whether only these rows are blank, or most hold the sum of those since the last or up to the next."""
+    texts = texts_of(column[: rows[-1] + SAMPLE]).combine_chunks()
+    blank = np.asarray(pc.equal(texts, ""))
+    if blank[rows].all():
+        return bool(np.delete(blank, rows).mean() < 0.5) if len(rows) < len(blank) else False
+    for mark in ".,":
+        numbers = np.nan_to_num(cells.to_numbers(texts, mark), posinf=0, neginf=0)
+        sums = np.array([part.sum() for part in np.split(numbers, np.c_[rows, rows + 1].ravel())[::2]])
+        for groups in (sums[:-1], sums[1:]):
+            if (np.isclose(numbers[rows], groups, rtol=0.01) & (groups != 0)).mean() > 0.75:
+                return True
+    return False
 
 
 def _sums_up(columns: Sequence[pa.ChunkedArray], row: int, apart: list[int]) -> bool:

@@ -63,7 +63,7 @@ def tables_in(archive: zipfile.ZipFile, suffixes: Collection[str]) -> tuple[str,
     members = [
         member
         for member in archive.infolist()
-        if (path := PurePath(member.filename)).suffix.lower() in suffixes
+        if (path := PurePath(inner_name(member.filename))).suffix.lower() in suffixes
         and not path.name.startswith((".", "~$"))
     ]
     members.sort(key=lambda member: (is_about_the_data(member.filename), -member.file_size))

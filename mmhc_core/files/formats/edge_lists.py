@@ -56,7 +56,9 @@ def read_edge_list(text: str, known: Collection[str] = ()) -> Reference:
         return reference_of((), edges)
     lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("# ")]
     if lines and (_SPACED_ARROW.search(lines[0]) or all(map(_TIGHT_ARROW.search, lines))):
-        return reference_of((), [edge for line in lines for edge in _chain(line.removesuffix(";"))])
+        return reference_of(
+            (), [edge for line in lines for part in _statements(line) for edge in _chain(part)]
+        )
     return reference_of((), _two_columns(text, known))
 
 
@@ -69,6 +71,12 @@ def _read_tetrad(text: str) -> Reference:
         a, arrow, b = _chain(line)[0]
         edges.append((a, arrow, b if b in known else b.partition(" ")[0]))
     return reference_of(names, edges)
+
+
+def _statements(line: str) -> list[str]:
+    """The parts between semicolons or commas, if each has an arrow."""
+    parts = re.split("[;,]", line := line.rstrip(";,"))
+    return parts if all(_TIGHT_ARROW.search(part) or _SPACED_ARROW.search(part) for part in parts) else [line]
 
 
 def _chain(line: str) -> list[Edge]:
@@ -108,7 +116,7 @@ def _two_columns(text: str, known: Collection[str]) -> list[Edge]:
         rows = _rows(text.strip("\r\n "), separator)
         numbered = bool(rows) and len(rows[0]) == 3 and not rows[0][0]
         pairs = [row[1:] for row in rows] if numbered else _aligned(rows)
-        if pairs and all(len(row) == 2 for row in pairs):
+        if pairs and all(len(row) == 2 and row[0] not in FORWARD + BACKWARD for row in pairs):
             headed = pairs is not rows or _is_header(pairs, known)
             return [(parent, "->", child) for parent, child in pairs[headed:]]
     raise InputError(f"This is not a list of arcs. {_FORMS}")
