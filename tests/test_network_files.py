@@ -297,6 +297,19 @@ def test_a_line_may_hold_several_arcs(text):
     assert read_reference(text.encode(), "g.txt").arcs == (("A", "B"), ("B", "C"))
 
 
+@pytest.mark.parametrize(
+    ("text", "arcs", "undirected"),
+    [
+        ("Source,Target,Type\nA,B,Directed\nB,C,Undirected", [("A", "B")], [("B", "C")]),
+        ("from,to,strength,direction\nA,B,1,.9\nB,A,1,.1\nB,C,.1,1\nC,B,.1,0", [("A", "B")], []),
+        ("A B {}\nB C {'weight': 2}\n", [("A", "B"), ("B", "C")], []),
+    ],
+)
+def test_what_other_tools_write_beside_an_arc(text, arcs, undirected):
+    found = read_reference(text.encode(), "g.csv")
+    assert (list(found.arcs), list(found.undirected)) == (arcs, undirected)
+
+
 def test_an_arrow_is_no_name():
     with pytest.raises(InputError, match="not a list of arcs"):
         read_reference(b"graph TD\nA --> B\nB --> C", "g.txt")

@@ -49,6 +49,7 @@ def beside_groups(name, cells):
     [
         (AGES, [-1] * 3),
         (AGES, [999]),
+        (COSTS, [-200] * 9),
         (AGES, [-9, -8, 998, 999] * 2),
         (COSTS, [-999.9, 9999.99]),
         ([cost - 60 for cost in COSTS], [-9999]),
@@ -91,6 +92,8 @@ def test_markers_are_gaps(values, markers):
         ["+", "-", "++"],
         ["-", "1+", "2+", "3+"],
         [21, 30, 95],
+        [*COSTS, *[-100] * 9],
+        [*COSTS, -200],
         [0, 9, 29, 99],
         ["ns", "*", "**"],
         ["present", "null"],
@@ -136,6 +139,11 @@ def test_surveymonkey_puts_items_under_a_question(plain_question):
     data = prepare(reading(*(row[: 9 + plain_question] for row in rows)).frame)
     assert data.names[:8] == (*(f"Drinks?: {item}" for item in items), "Rate: Bus", "Rate: Tram")
     assert (data.gaps, data.codes[:6].T.tolist()) == (0, ticks.tolist())
+
+
+def test_the_items_of_a_question_may_be_numbers():
+    rows = [["Age", "Rate", ""], ["", 1, 2], *zip(AGES, ANSWERS, ANSWERS[::-1], strict=True)]
+    assert list(reading(*rows).frame) == ["Age", "Rate: 1", "Rate: 2"]
 
 
 def test_names_in_two_rows_of_which_the_upper_is_sparse():
@@ -247,6 +255,7 @@ def test_a_real_last_row_is_kept(last):
     [
         [["Clinic survey", "spring", "draft", "v2"], [], NAMES],
         [["Survey"] * 4, NAMES],
+        [["Report 2024", "Printed 3 May", "Dept. 7", "Page 1"], NAMES],
         [["Exported", "2026-03-01", "by", "admin"], NAMES],
         [["Study:", "Clinic", "Wave:", "two"], ["", "", "", ""], NAMES],
         [NAMES, []],
@@ -369,6 +378,9 @@ def test_different_levels_stay_apart_and_spellings_do_not(cells, levels):
         "Not important at all;Of little importance;Important;Very important",
         "No risk;Low risk;Moderate risk;High risk;Very high risk",
         "Strongly disagree;Disagree;Agree;Strongly agree;I have not used it",
+        "Definitely would not;Probably would not;Probably would;Definitely would",
+        "low;med;high;vhigh",
+        "None;Little;Some;A lot;DK",
         "Strongly oppose;Oppose;Support;Strongly support",
         "Never;Rarely;Sometimes;Most of the time;Always;Other",
         "Less than 6 months;6-11 months;1-2 years;3+ years;Don't know",
@@ -408,6 +420,9 @@ def test_a_missing_value_that_does_not_occur_is_not_reported_as_read():
     [
         ("cp1250", "Płeć;Miasto mężczyzna;Łódź kobieta;Kraków"),
         ("cp1250", "pohlaví;město muž;Plzeň žena;Třebíč"),
+        ("iso8859-2", "Płeć;Miasto mężczyzna;Śląsk kobieta;Oświęcim"),
+        ("iso8859-7", "φύλο;πόλη άνδρας;Άρτα γυναίκα;Πάτρα"),
+        ("koi8-r", "пол;город мужской;Москва женский;Казань"),
         ("cp1252", "price;group £5;a £7;b"),
         ("cp1253", "φύλο;πόλη άνδρας;Αθήνα γυναίκα;Πάτρα"),
         ("cp1254", "cinsiyet;şehir kadın;İstanbul erkek;Muğla"),

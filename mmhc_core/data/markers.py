@@ -50,7 +50,19 @@ def find_markers(values: Values) -> Markers:
     if low and len(ordinary) >= len(low) + 2 and ordinary[len(low)] >= 0:
         negatives = _negatives(values, low, ordinary[len(low) :])
         below = negatives if negatives.sure or not below.sure else below
+    if not low and _is_sunken_heap(values):
+        below = Markers(sure=(float(distinct[0]),))
     return Markers(tuple(sorted(below.sure + above.sure)), tuple(sorted(below.likely + above.likely)))
+
+
+def _is_sunken_heap(values: Values) -> bool:
+    """Whether many rows hold one number such as -200, and all others lie near or above 0.
+
+    A loss of 100 percent is a real value.
+    """
+    lowest, following = values.distinct[:2].tolist()
+    apart = lowest < -100 and lowest % 1 == 0 and following > lowest / 10
+    return apart and len(values.distinct) > FEW and _rows(values, lowest) >= HEAP
 
 
 def _rows(values: Values, *numbers: float) -> int:
@@ -108,4 +120,4 @@ def _negatives(values: Values, codes: list[float], rest: np.ndarray) -> Markers:
     heaped = len(rest) > FEW and rows > 1 + HEAP * max(_rows(values, number) for number in rest[:HEAP])
     if heaped or (plenty and 2 < len(rest) <= FEW and rest[0] == 1 and _is_scale(rest)):
         return Markers(sure=tuple(codes))
-    return Markers(likely=tuple(codes)) if len(codes) == 1 and len(rest) > 4 and rows >= HEAP else Markers()
+    return Markers(likely=tuple(codes)) if len(codes) == 1 and len(rest) > 3 and rows >= HEAP else Markers()

@@ -8,8 +8,8 @@ import re
 from collections.abc import Callable, Sequence
 
 _LISTS = (
-    "none,no,zero,minimal,very low,low,mild,small,moderate,medium,middle,mid,normal,high,large,severe,"
-    "very high,very severe,extreme",
+    "none,no,zero,minimal,very low,vlow,low,mild,small,moderate,medium,med,middle,mid,normal,high,large,"
+    "severe,very high,vhigh,very severe,extreme",
     "never,almost never,very rarely,hardly ever,rarely,seldom,occasionally,sometimes,about half the time,"
     "fairly often,often,frequently,usually,very often,very frequently,most of the time,almost always,always",
     "none of the time,a little of the time,some of the time,most of the time,all of the time",
@@ -21,6 +21,9 @@ _LISTS = (
     "excellent,outstanding",
     "definitely not,probably not,maybe,possibly,might or might not,probably,probably yes,definitely,"
     "definitely yes",
+    "definitely would not,probably would not,might or might not,probably would,definitely would",
+    "definitely will not,probably will not,might or might not,probably will,definitely will",
+    "none,nothing,very little,little,a little,some,a fair amount,quite a bit,a lot,a great deal",
     "xs,s,m,l,xl,xxl",
 )
 _CYCLES = (  # these have an order, but no ends

@@ -123,9 +123,10 @@ def spans(upper: Row, lower: Row, body: Sequence[Row]) -> bool:
         column, item = column_of(body, place), lower[place].casefold()
         if item in column and len(set(column)) > 1 and not is_value(item):
             return False
-        foreign += len(set(column)) == 1 or (
-            not is_value(item) and (is_numeric(column) or _is_closed(column))
-        )
+        if is_value(item):
+            foreign += len(set(column)) == 1 or (_is_closed(column) and not any(map(is_value, column)))
+        else:
+            foreign += len(set(column)) == 1 or is_numeric(column) or _is_closed(column)
     return foreign > 0 or (bool(unnamed) and not seen(lower, body) and not any(map(is_value, lower)))
 
 

@@ -30,6 +30,7 @@ _NOTE = re.compile(
     r"(sources?|notes?|data|generated|exported|created|printed|copyright|end of|page)\b|[*©†(]|n ?=|.*:( |$)",
     re.IGNORECASE,
 )
+_STAMP = re.compile(r"page \d+( of \d+)?|(printed|exported|generated)\b.*\d.*", re.IGNORECASE)
 
 
 class Layout(NamedTuple):
@@ -170,6 +171,7 @@ def _is_wide_title(row: Row, following: Row, body: Sequence[Row], apart: bool) -
         apart
         or repeated
         or row[0].endswith(":")
+        or sum(bool(_STAMP.fullmatch(cell)) for cell in row) in (1, 2)
         or (any(map(is_value, row)) and not row[0].isdigit() and filled(row) <= 6)
     )
 

@@ -10,6 +10,7 @@ from mmhc_core.data.offers import Offer, Remark
 ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *(f"cp{page}" for page in range(1250, 1258)),
+    *("iso8859-2", "iso8859-7", "koi8-r"),
     *("cp932", "gb18030", "big5", "cp949"),
 )
 PRIOR = {"Windows-1252": 2}  # the commonest by far, and a lone £ or ² says little for or against it
@@ -36,7 +37,7 @@ def encoding_remarks(content: bytes, encodings: list[str]) -> list[Remark]:
     sample, rival = next(
         (
             (each, other)
-            for other in encodings[1:2]
+            for other in encodings[1:]
             for each in samples
             if each.decode(other, "ignore") != each.decode(encodings[0], "ignore")
         ),

@@ -101,8 +101,23 @@ def _under_header(text: str) -> list[Edge] | None:
         for start, end in HEADERS:
             if start in header and end in header and not _SPACED_ARROW.search(first):
                 padded = (row + [""] * len(header) for row in _aligned(_rows(text, separator))[1:])
-                return [(row[header.index(start)], "->", row[header.index(end)]) for row in padded]
+                return _edges_in([dict(zip(header, row, strict=False)) for row in padded], start, end)
     return None
+
+
+def _edges_in(rows: list[dict[str, str]], start: str, end: str) -> list[Edge]:
+    """Gephi says which edges are undirected. bnlearn's table of strengths lists every pair, both ways."""
+    pairs = {(row[start], row[end]) for row in rows}
+    if rows and {"strength", "direction"} <= rows[0].keys() and all(pair[::-1] in pairs for pair in pairs):
+        with blaming_input("Each strength and direction must be a number"):
+            rows = [
+                row
+                for row in rows
+                if all(float(row[share].replace(",", ".")) >= 0.5 for share in ("strength", "direction"))
+            ]
+    return [
+        (row[start], "--" if row.get("type", "").lower() == "undirected" else "->", row[end]) for row in rows
+    ]
 
 
 def _aligned(rows: list[list[str]]) -> list[list[str]]:
@@ -112,6 +127,7 @@ def _aligned(rows: list[list[str]]) -> list[list[str]]:
 
 
 def _two_columns(text: str, known: Collection[str]) -> list[Edge]:
+    text = re.sub(r"(?m) \{(?:'.*)?\}(?=\r?$)", "", text)  # the attributes that networkx writes
     for separator in "\t,; ":
         rows = _rows(text.strip("\r\n "), separator)
         numbered = bool(rows) and len(rows[0]) == 3 and not rows[0][0]
