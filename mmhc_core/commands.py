@@ -225,7 +225,7 @@ def _told(found: Effect) -> str:
     lines = [str(found), *(f"Caution: {caution}" for caution in found.cautions), ""]
     lines += [found.table().to_string(index=False), ""]
     if found.curve is not None:
-        lines += [found.curve[::4].to_string(index=False, float_format="{:.4g}".format), ""]
+        lines += [found.curve_table().to_string(index=False), ""]
     lines += [f"Adjusted for: {', '.join(found.adjusted_for) or 'nothing'}.", *found.notes]
     if pair := found.which_first:
         first, second = (shlex.join(["--forbid", *arc]) for arc in (pair[::-1], pair))

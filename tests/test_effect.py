@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -113,7 +114,64 @@ def test_what_hangs_on_a_learned_arrow_is_in_the_sentence():
     x, w, u, v = np.random.default_rng(4).normal(size=(4, 2000))
     found = effect(pd.DataFrame({"x": x, "w": w, "m": x + w + u, "y": x + w + u + v}), tiers=[])
     assert found.low < 1 < found.high and "m" not in found.adjusted_for
-    assert "if m came before x, against the learned arrows" in str(found) and found.which_first == ("m", "x")
+    assert "if m came before x." in str(found) and found.which_first == ("m", "x")
+    assert "the learned arrows are right, " in str(found)
+
+
+def test_a_direction_that_leaves_no_answer_is_in_the_sentence():
+    ward, noise = np.arange(600) % 4, np.random.default_rng(12).normal(size=600)
+    found = effect(pd.DataFrame({"ward": ward, "x": ward > 1, "y": ward + noise}), tiers=[])
+    assert "but there is no answer if ward came before x" in str(found) and found.which_first == ("ward", "x")
+
+
+def test_a_skewed_confounder_leaves_no_false_effect():
+    random = np.random.default_rng(13)
+    z, noise = random.normal(size=(2, 4000))
+    x = random.random(4000) < expit(2 * z)
+    for sign in (1, -1):
+        found = effect(pd.DataFrame({"z": sign * np.exp(3 * z), "x": x, "y": 3 * z + noise}))
+        assert found.low < 0 < found.high < 0.15
+
+
+def test_a_skewed_exposure_is_followed_through_its_bulk():
+    z, noise = np.random.default_rng(14).normal(size=(2, 1000))
+    found = effect(pd.DataFrame({"x": np.exp(1.5 * z), "y": 1.5 * z + noise}), levels=(0.3, 3))
+    assert found.low < np.log(10) < found.high
+
+
+@pytest.mark.parametrize(("sign", "said"), [(1, "first lowers mean y"), (-1, "first raises mean y")])
+def test_a_response_that_turns_is_not_called_no_effect(sign, said):
+    x, noise = np.random.default_rng(15).normal(size=(2, 800))
+    sentence = str(effect(pd.DataFrame({"x": x, "y": sign * x**2 + noise})))
+    assert said in sentence and "no clear effect" not in sentence
+
+
+def test_a_slope_is_told_for_a_step_by_which_rows_differ():
+    random = np.random.default_rng(16)
+    x = random.normal(size=800)
+    y = random.random(800) < expit(x)
+    plain = effect(pd.DataFrame({"x": x, "y": y}))
+    for unit, step in ((0.01, "0.01"), (1e4, "10,000")):
+        found = effect(pd.DataFrame({"x": unit * (x + 7), "y": y}))
+        assert str(found) == str(plain).replace("One unit", step)
+        assert found.table().to_numpy().tolist() == plain.table().to_numpy().tolist()
+        assert found.estimate * unit == pytest.approx(plain.estimate)
+
+
+def test_figures_keep_the_digits_that_tell_them_apart():
+    x, noise = np.random.default_rng(17).normal(size=(2, 500))
+    found = effect(pd.DataFrame({"x": 700 + x, "y": 5000 + x + noise / 100}))
+    assert re.search(r"interval 0\.99\d+ to 1\.00", str(found)) and found.curve_table().nunique().min() == 6
+
+
+def test_rows_that_the_score_counted_once_do_not_narrow_the_interval():
+    frame = pd.DataFrame(np.random.default_rng(18).choice(["a", "b"], (150, 24))).add_prefix("v")
+    once, twice = (
+        mmhc.effect(mmhc.learn(each, score="bdmix"), "v0", "v1", adjust=[])
+        for each in (frame, pd.concat([frame, frame]))
+    )
+    assert (twice.low, twice.high) == pytest.approx((once.low, once.high))
+    assert "150 rows that repeat others" in " ".join(twice.notes)
 
 
 def test_a_table_of_counts_is_standardised_over_an_interaction():
@@ -125,13 +183,14 @@ def test_a_table_of_counts_is_standardised_over_an_interaction():
         (risks[1] - risks[0], risks[1] / risks[0]), 1e-4
     )
     assert "percentage points" in str(found) and "E-value" in found.notes[0]
+    assert "would be 32.2%; at yes, 45.6%" in found.notes[1] and "differs with z" in found.notes[2]
 
 
 def test_a_number_has_a_slope_a_curve_and_a_contrast():
     z, u, v = np.random.default_rng(5).normal(size=(3, 2000))
     frame = pd.DataFrame({"z": z, "x": 1 + z + u, "y": (1 + z + u) ** 2 + z + v})
     found = effect(frame)
-    assert found.low < 2 < found.high and "along a curve" in str(found)
+    assert found.low < 2 < found.high and "on average, one unit more raises" in str(found)
     assert np.abs(found.curve["mean"] - found.curve["value"] ** 2).max() < 0.3
     assert effect(frame, levels=(1, 3)).estimate == pytest.approx(8, abs=0.3)
 

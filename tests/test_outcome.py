@@ -60,6 +60,12 @@ def test_roles_and_paths():
     ]
 
 
+def test_arrows_that_lead_back_in_time_make_no_cause():
+    frame = pd.DataFrame({name: ["no", "yes"] * 10 for name in "ABC"})
+    run = learn(frame, require=[("C", "B"), ("B", "A")], tiers=[["A"], ["C"]])
+    assert outcome(run, "A").having("cause") == outcome(run, "C").having("consequence") == ("B",)
+
+
 def test_an_undetermined_arc_is_drawn_without_a_direction():
     assert outcome(learn(TWINS), "A").table().loc[0, ["role", "path"]].tolist() == ["undetermined", "B – A"]
 

@@ -11,6 +11,7 @@ from itertools import pairwise
 import pandas as pd
 
 from mmhc_core.graph.dag import Arc, children_of, parents_of, reach, trace_back
+from mmhc_core.structure.knowledge import Knowledge
 from mmhc_core.structure.run import Run
 
 Path = tuple[str, ...]
@@ -47,9 +48,12 @@ class Outcome:
         parents, children = parents_of(self.run.arcs), children_of(self.run.arcs)
         partners = {other: (other, c, self.name) for c in children[self.name] for other in parents[c]}
         places: dict[str, tuple[str, Path]] = {}
+        # Arrows through a variable in no tier can lead back in time, and are then wrong somewhere.
+        later = Knowledge(tiers=self.run.knowledge.tiers).forbids
+        before, after = (_paths(self.name, onward(settled)) for onward in (parents_of, children_of))
         for role, paths in (
-            ("cause", _paths(self.name, parents_of(settled))),
-            ("consequence", _paths(self.name, children_of(settled))),
+            ("cause", {other: path for other, path in before.items() if not later(other, self.name)}),
+            ("consequence", {other: path for other, path in after.items() if not later(self.name, other)}),
             ("undetermined", _paths(self.name, parents_of(possible))),
             ("undetermined", _paths(self.name, children_of(possible))),
             ("shares a cause", self.indirect),

@@ -126,10 +126,7 @@ def _section(project: Project, item: Kept, found: Effect | Statement | str) -> S
         return Section(title, found.sentence, (), [Table.of(found.table)], found.notes)
     run, tables = project.run, [Table.of(found.table())]
     if found.curve is not None:
-        rows = [[*map(words.number, row)] for row in found.curve.to_numpy()[::4].tolist()]
-        tables.append(
-            Table([f"{found.asked.exposure} set to", f"Then {found.measure}", "95% from", "to"], rows)
-        )
+        tables.append(Table.of(found.curve_table()))
     figure = ""
     if len(run.data.names) <= WHOLE_UP_TO:
         roles = effect_views.edge_roles(run, found), project.layout, effect_views.node_roles(found)

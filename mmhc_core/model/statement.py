@@ -86,7 +86,7 @@ class Statement:
         if self.do:
             where = f" where {described(self.evidence)}" * bool(self.evidence)
             doing = f"If you make sure that {described(self.do)}{where}"
-            return f"{doing}, the network {claim}, against {before} otherwise."
+            return f"{doing}, the network {claim}, against {before} as things are."
         if self.evidence:
             return f"Where {described(self.evidence)}, the network {claim}, against {before} overall."
         return f"Overall, the network {claim}."

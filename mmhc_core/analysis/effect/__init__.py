@@ -20,6 +20,7 @@ from mmhc_core.analysis.effect.result import Doubt, Effect
 from mmhc_core.analysis.effect.roles import Reading, Readings, readings
 from mmhc_core.analysis.effect.terms import Sketch, affordable, most_needed
 from mmhc_core.analysis.effect.variables import COMPARED, STRAIGHT, Variable, exposure_of
+from mmhc_core.data.dataset import Dataset
 from mmhc_core.errors import InputError
 from mmhc_core.graph.dag import Arc, neighbours_of
 from mmhc_core.structure.run import Run, check_run
@@ -51,10 +52,12 @@ def effect(
     (('z',), 2, 3)
     """
     check_run(run)
-    asked = question(run.data, exposure, outcome, levels, adjust, event)
-    possible, sets = readings(run, asked.exposure, asked.outcome), _Sets(run, asked)
+    data = _counted_once(run)
+    asked = question(data, exposure, outcome, levels, adjust, event)
+    possible, sets = readings(run, asked.exposure, asked.outcome), _Sets(run, data, asked)
+    inseparable: tuple[str, ...] = ()
     if (chosen := asked.asked.adjust) is None:
-        fitted = _fit_each(sets, possible)
+        fitted, inseparable = _fit_each(sets, possible)
     else:
         sets.check_room(chosen)
         estimator = sets.estimator(chosen)
@@ -67,32 +70,41 @@ def effect(
     found = Effect(
         asked,
         answers,
-        Estimator(run.data, asked, (), whole=True).answer(),
+        Estimator(data, asked, (), whole=True).answer(),
         reading,
         possible.order,
         doubt,
-        _which_first(run, possible, fitted, len(answers) > 1, doubt),
+        _which_first(run, possible, fitted, len(answers) > 1, doubt, inseparable),
         estimator.curve(),
+        inseparable,
+        run.data.rows - data.rows,
     )
     overlap = about_overlap(found, estimator.apart() if lead.adjusted_for else 0, estimator.group_sizes)
     return replace(
         found,
         cautions=(*about_the_set(found, possible), *overlap),
-        notes=tuple(notes(found, run.data)),
+        notes=tuple(notes(found, data)),
     )
+
+
+def _counted_once(run: Run) -> Dataset:
+    """A row that was entered twice would narrow the interval, and is no more evidence."""
+    if not len(repeats := run.problem.sample.repeats):
+        return run.data
+    return replace(run.data.take(np.delete(np.arange(run.data.rows), repeats)), origin=run.data.origin)
 
 
 class _Sets:
     """Sets of adjusters for one question, and what the rows have room for."""
 
-    def __init__(self, run: Run, asked: Question) -> None:
-        self._run, self._asked, response = run, asked, asked.response(run.data)
+    def __init__(self, run: Run, data: Dataset, asked: Question) -> None:
+        self._run, self._data, self._asked, response = run, data, asked, asked.response(data)
         self._rows = np.flatnonzero(~np.isnan(response))
         self._response = Variable.of_numbers("", response[self._rows]).columns(STRAIGHT)[:, 0]
-        self._exposure, self._made = exposure_of(run.data, asked, self._rows), dict[str, Variable]()
+        self._exposure, self._made = exposure_of(data, asked, self._rows), dict[str, Variable]()
 
     def _variables(self, names: Sequence[str]) -> list[Variable]:
-        self._made |= {n: Variable.of(self._run.data, n, self._rows) for n in names if n not in self._made}
+        self._made |= {n: Variable.of(self._data, n, self._rows) for n in names if n not in self._made}
         return [self._made[name] for name in names]
 
     def check_room(self, names: Sequence[str]) -> None:
@@ -123,25 +135,31 @@ class _Sets:
     def estimator(self, names: Sequence[str]) -> Estimator:
         run, asked = self._run, self._asked
         hints = [name for name in neighbours_of(run.arcs)[asked.outcome] if name != asked.exposure]
-        return Estimator(run.data, asked, names, hints, run.settings.seed)
+        return Estimator(self._data, asked, names, hints, run.settings.seed)
 
 
 Fitted = list[tuple[Reading, Estimator, Answer]]
 
 
-def _fit_each(sets: _Sets, possible: Readings) -> Fitted:
-    """An answer for each set that some reading gives. Of many, those from the largest to the smallest."""
+def _fit_each(sets: _Sets, possible: Readings) -> tuple[Fitted, tuple[str, ...]]:
+    """An answer for each set that some reading gives. Of many, those from the largest to the smallest.
+
+    With them, the variables found only in sets that fix the exposure, and so give no answer.
+    """
     distinct = list({each.adjusters: each for each in reversed(possible.each)}.values())
     distinct.sort(key=possible.each.index)
     fitted: Fitted = []
+    fixing: list[str] = []
     for at in np.unique(np.linspace(0, len(distinct) - 1, MOST_SETS).round().astype(int)):
-        estimator = sets.estimator(sets.within_room(distinct[at]))
+        estimator = sets.estimator(names := sets.within_room(distinct[at]))
         try:
             fitted.append((distinct[at], estimator, estimator.answer(rough=bool(fitted))))
         except NoOverlap:
             if not fitted and at == len(distinct) - 1:
                 raise
-    return fitted
+            fixing += [name for name in names if name not in fixing]
+    answered = {name for *_, answer in fitted for name in answer.adjusted_for}
+    return fitted, sets.by_weight([name for name in fixing if name not in answered])
 
 
 def _differ(one: Answer, other: Answer) -> bool:
@@ -196,13 +214,20 @@ def _doubt(run: Run, sets: _Sets, reading: Reading, answers: Sequence[Answer]) -
 
 
 def _which_first(
-    run: Run, possible: Readings, fitted: Fitted, several: bool, doubt: Doubt | None
+    run: Run,
+    possible: Readings,
+    fitted: Fitted,
+    several: bool,
+    doubt: Doubt | None,
+    inseparable: Sequence[str],
 ) -> Arc | None:
     diagram = fitted[0][0].diagram
     pair = diagram.exposure, diagram.outcome
     unsettled = not (run.knowledge.forbids(*pair) or run.knowledge.forbids(*pair[::-1]))
     if unsettled and possible.order == "reversed":
         return pair
+    if inseparable and not run.knowledge.forbids(diagram.exposure, inseparable[0]):
+        return inseparable[0], diagram.exposure
     if several and (link := _deciding(possible, fitted)):
         return link
     for name in doubt.variables if doubt else ():

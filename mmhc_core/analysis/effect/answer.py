@@ -41,6 +41,7 @@ class Answer:
     gaps: int  # cells that were filled
     fillings: int
     hints: tuple[str, ...]  # variables that served only to fill the outcome
+    skewed: tuple[str, ...]  # those whose curves also follow their normal scores
 
 
 class Estimator:
@@ -148,7 +149,7 @@ class Estimator:
         return Answer(
             self._adjusters,
             Interval(*difference.tolist()),
-            Interval(*np.exp(logs).tolist()) if np.abs(logs).max() < 50 else None,
+            Interval(*np.exp(logs).tolist()) if np.abs(logs).max() * max(asked.step, 1) < 50 else None,
             tuple((self._centre + self._unit * means).tolist()) if asked.levels else None,
             abs(total.value) / max((total.variance * fit.freedom) ** 0.5, 1e-15),
             tuple(self._terms),
@@ -157,6 +158,7 @@ class Estimator:
             self._gaps,
             len(levels),
             self._hints,
+            tuple(n for n, each in self._variables.items() if ((n, CURVED),) in self._terms and each.skewed),
         )
 
     def curve(self) -> pd.DataFrame | None:

@@ -7,7 +7,6 @@ from mmhc_core import words
 from mmhc_core.analysis.effect.question import binned
 from mmhc_core.analysis.effect.result import Effect
 from mmhc_core.analysis.effect.roles import AVOIDED, Readings
-from mmhc_core.analysis.effect.variables import CURVED
 from mmhc_core.data.dataset import Dataset
 
 APART_ROWS, APART_VARIANCE = 0.2, 0.9
@@ -59,18 +58,18 @@ def hidden_cause(found: Effect) -> str:
     """The E-value for a ratio, and otherwise the robustness value."""
     lead, exposure, outcome = found.answers[0], found.question.exposure, found.question.outcome
     if lead.difference.low <= 0 <= lead.difference.high:
-        return "The interval holds zero, so chance alone could explain the estimate, with no hidden cause."
-    if lead.ratio and found.question.groups:
-        nearest = (
-            1.0
-            if lead.ratio.low <= 1 <= lead.ratio.high
-            else min(lead.ratio[1:], key=lambda r: abs(math.log(r)))
+        what = "estimate" if found.turn is None else "average slope"
+        return f"The interval holds zero, so chance alone could explain the {what}, with no hidden cause."
+    if (ratio := lead.ratio) and found.question.groups:
+        nearest = ratio.low if ratio.estimate > 1 else ratio.high
+        edge = (
+            "the ratio's interval already holds 1"
+            if ratio.low <= 1 <= ratio.high
+            else f"{words.number(e_value(nearest))} times would take the interval to no effect"
         )
-        whole, edge = (words.number(e_value(ratio)) for ratio in (lead.ratio.estimate, nearest))
         return (
-            f"To explain this away, a hidden cause would have to be {whole} times as common in one group "
-            f"and to multiply {found.measure} as much (E-value); {edge} times would take the interval to no "
-            "effect."
+            f"To explain this away, a hidden cause would have to be {words.number(e_value(ratio.estimate))} "
+            f"times as common in one group and to multiply {found.measure} as much (E-value); {edge}."
         )
     return (
         "To explain this away, a hidden cause would have to account for "
@@ -101,8 +100,16 @@ def notes(found: Effect, data: Dataset) -> Iterator[str]:
     lead, asked, diagram = found.answers[0], found.question, found.reading.diagram
     hidden = hidden_cause(found)
     yield f"For the first answer, {hidden[0].lower()}{hidden[1:]}" if len(found.answers) > 1 else hidden
-    if asked.levels is None and ((asked.exposure, CURVED),) in lead.terms:
+    if lead.means and len(found.answers) == 1:
+        (start, end), (first, second) = asked.compared(), map(found.level, lead.means)
+        yield (
+            f"With {asked.exposure} at {start} in every row, {found.measure} would be {first}; at {end}, "
+            f"{second}."
+        )
+    if asked.levels is None and found.bends:
         yield "The response is curved, so the average slope can hide rises and falls. See the curve."
+    if modifiers := [term[1][0] for term in lead.terms if len(term) > 1 and term[0][0] == asked.exposure]:
+        yield f"The effect differs with {words.listing(modifiers)}. This is its average over the rows."
     if found.order != "reversed" and not diagram.causal_arcs:
         yield (
             f"The network has no path from {asked.exposure} to {asked.outcome}. It drops weak links, so the "
@@ -116,6 +123,8 @@ def notes(found: Effect, data: Dataset) -> Iterator[str]:
         )
     if coarse := [name for name in lead.adjusted_for if name in binned(data)]:
         yield f"Bins hold {words.listing(coarse)} only roughly fixed. As numbers they would adjust better."
+    if found.repeats:
+        yield f"Left out {words.count(found.repeats, 'row')} that repeat others, as the score did."
     if lead.rows < data.rows:
         yield (
             f"Left out {words.count(data.rows - lead.rows, 'row')} with no value of "

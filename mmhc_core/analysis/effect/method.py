@@ -40,15 +40,15 @@ CITATIONS = (STANDARDISATION, SANDWICH, IMPUTATION, E_VALUE, ROBUSTNESS)
 
 def described(found: Effect) -> Iterator[str]:
     lead, asked = found.answers[0], found.question
-    contrast = (
-        "per unit, as the average slope" if asked.levels is None else "{1} against {0}".format(*asked.levels)
-    )
+    contrast = "{1} against {0}".format(*asked.compared()) if asked.levels else "the average slope"
     yield (
         f"The effect of {asked.exposure} ({contrast}) on {found.measure} was estimated from "
         f"{words.count(lead.rows, 'row')} by {'logistic' if lead.logistic else 'linear'} regression in "
         f"statsmodels, standardised over those rows ({STANDARDISATION}), with a 95% interval from the HC2 "
         f"sandwich variance ({SANDWICH}) and Satterthwaite's degrees of freedom."
     )
+    if asked.event is not None and asked.groups:
+        yield "For each group of n rows, 2/n² was added to the variance of the difference."
     if asked.counted:
         yield f"The levels of {asked.outcome} were scored 1, 2, 3 and so on."
     chosen = (
@@ -62,6 +62,11 @@ def described(found: Effect) -> Iterator[str]:
         yield (
             "Under another direction of the undetermined arcs, the set was: "
             f"{words.in_full(other.adjusted_for) or 'none'}."
+        )
+    if found.doubt:
+        yield (
+            "In case the learned arcs point backwards, it was estimated again with: "
+            f"{words.in_full(found.doubt.answer.adjusted_for)}."
         )
     yield from _terms(found)
     if lead.gaps:
@@ -82,14 +87,17 @@ def _terms(found: Effect) -> Iterator[str]:
     lead, exposure = found.answers[0], found.question.exposure
     knots = knots_for(lead.rows)
     if curved := [term[0][0] for term in lead.terms if term[0][1] == CURVED and term[0][0] != exposure]:
-        yield (
-            f"Cubic splines with {words.count(knots, 'inner knot')} at evenly spaced quantiles (or "
-            f"indicators, for up to {knots + 4} different values) were used for {words.in_full(curved)}."
-        )
-    if ((exposure, CURVED),) in lead.terms:
-        yield (
-            f"{exposure} entered as a spline with {words.count(knots // 2, 'inner knot')}, by an F test at "
-            f"{CURVE_LEVEL}."
-        )
+        yield f"Each of {words.in_full(curved)} entered as {_spline(knots)}."
+    if found.bends:
+        yield f"By an F test at {CURVE_LEVEL}, {exposure} entered as {_spline(knots // 2)}."
+    if lead.skewed:
+        yield f"A cubic in the normal score was added for what was skewed: {words.in_full(lead.skewed)}."
     if products := [" × ".join(name for name, _ in term) for term in lead.terms if len(term) > 1]:
         yield f"F tests at {PRODUCT_LEVEL} added {words.in_full(products)}."
+
+
+def _spline(knots: int) -> str:
+    inner = f"spline with {words.count(knots, 'inner knot')} at evenly spaced quantiles"
+    return (
+        f"a cubic {inner if knots else 'polynomial'} (or indicators, for up to {knots + 4} different values)"
+    )

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from mmhc_core import words
+from mmhc_core.analysis.effect.units import Units
 from mmhc_core.data.cells import written
 from mmhc_core.data.dataset import GAP, Dataset
 from mmhc_core.errors import InputError
@@ -42,6 +43,8 @@ class Question:
     event: str | None  # the level whose probability is meant, or None for a mean
     scores: tuple[float, ...] = ()  # what each level of the outcome counts for; NaN if it is off the scale
     counted: bool = False  # whether those are positions on a scale
+    exposure_units: Units = field(default_factory=Units)
+    outcome_units: Units = field(default_factory=Units)
 
     @property
     def exposure(self) -> str:
@@ -55,6 +58,15 @@ class Question:
     def groups(self) -> bool:
         """Whether two levels are compared, and not values of a number."""
         return self.levels is not None and isinstance(self.levels[0], str)
+
+    @property
+    def step(self) -> float:
+        """The units of the exposure for which a slope is told. The numbers themselves are for one."""
+        return self.exposure_units.step[1] if self.levels is None else 1
+
+    def compared(self) -> list[str]:
+        """The two levels as text."""
+        return [each if isinstance(each, str) else f"{each:.15g}" for each in self.levels or ()]
 
     def response(self, data: Dataset) -> np.ndarray:
         """The outcome as a number in each row, with NaN for a gap."""
@@ -103,7 +115,11 @@ def question(data: Dataset, exposure: Any, outcome: Any, levels: Any, adjust: An
         )
     compared = _levels(data, exposure, levels, rows)
     return replace(
-        measured, levels=compared, asked=replace(measured.asked, levels=None if levels is None else compared)
+        measured,
+        levels=compared,
+        asked=replace(measured.asked, levels=None if levels is None else compared),
+        exposure_units=Units.of(data, exposure),
+        outcome_units=Units.of(data, outcome),
     )
 
 

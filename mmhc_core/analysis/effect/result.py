@@ -11,6 +11,7 @@ from mmhc_core.analysis.effect.answer import Answer
 from mmhc_core.analysis.effect.question import Asked, Question
 from mmhc_core.analysis.effect.regression import Interval
 from mmhc_core.analysis.effect.roles import ADJUSTED, Order, Reading
+from mmhc_core.analysis.effect.units import figures
 from mmhc_core.analysis.effect.variables import CURVED
 from mmhc_core.graph.adjustment import Path
 from mmhc_core.graph.dag import Arc
@@ -38,6 +39,8 @@ class Effect:
     doubt: Doubt | None
     which_first: Arc | None  # the two variables whose order would settle most
     curve: pd.DataFrame | None
+    inseparable: tuple[str, ...] = ()  # with these, which may come before the exposure, there is no answer
+    repeats: int = 0  # rows that were left out as entered twice
     cautions: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -74,10 +77,33 @@ class Effect:
     def paths(self) -> list[Path]:
         return self.reading.diagram.paths(self.adjusted_for, MOST_PATHS)
 
+    @property
+    def bends(self) -> bool:
+        return ((self.question.exposure, CURVED),) in self.answers[0].terms
+
+    @cached_property
+    def turn(self) -> int | None:
+        """The row of the curve at which it is clearly above both its ends, or below them."""
+        if self.curve is None or self.question.levels or not self.bends:
+            return None
+        mean, low, high = (self.curve[name].to_numpy() for name in ("mean", "low", "high"))
+        top, bottom = int(mean.argmax()), int(mean.argmin())
+        if low[top] > high[[0, -1]].max():
+            return top
+        return bottom if high[bottom] < low[[0, -1]].min() else None
+
+    def _figures(self, found: Interval) -> list[str]:
+        factor = self.question.step * (1 if self.question.event is None else 100)
+        return figures(*(value * factor for value in found))
+
     def amount(self, found: Interval) -> str:
         """A difference in the outcome's units, which for a probability are percentage points."""
-        estimate, low, high = (value * (1 if self.question.event is None else 100) for value in found)
-        return f"{words.signed(estimate)} ({words.number(low)} to {words.number(high)})"
+        return "+" * (found.estimate > 0) + "{} ({} to {})".format(*self._figures(found))
+
+    def level(self, mean: float) -> str:
+        """The outcome's mean or probability, as text."""
+        asked = self.question
+        return asked.outcome_units.written(mean) if asked.event is None else f"{words.number(100 * mean)}%"
 
     @property
     def measure(self) -> str:
@@ -95,12 +121,11 @@ class Effect:
         return "points of its scale" if self.question.counted else ""
 
     def _change(self) -> str:
-        exposure, levels = self.question.exposure, self.question.levels
-        if levels is None:
-            bends = ((exposure, CURVED),) in self.answers[0].terms
-            return f"one unit more of {exposure}" + ", averaged along a curve," * bends
-        start, end = (level if isinstance(level, str) else f"{level:.15g}" for level in levels)
-        return f"changing {exposure} from {start} to {end}"
+        asked = self.question
+        if asked.levels is None:
+            step = asked.exposure_units.step[0]
+            return f"{step} more of {asked.exposure}" + ", averaged along a curve," * self.bends
+        return "changing {} from {} to {}".format(asked.exposure, *asked.compared())
 
     def condition(self, answer: Answer) -> str:
         """What would have to be so for this to be the answer."""
@@ -112,37 +137,56 @@ class Effect:
             return f"if {before} came before {self.question.exposure} and {after} after"
         return f"if {before or after} came {'before' if before else 'after'} {self.question.exposure}"
 
-    def __str__(self) -> str:
-        exposure, outcome = self.question.exposure, self.question.outcome
-        found, factor = self.answers[0].difference, 1 if self.question.event is None else 100
-        size = f"{words.number(abs(found.estimate) * factor)} {self.unit}".strip()
-        interval = f"95% interval {words.number(found.low * factor)} to {words.number(found.high * factor)}"
+    def _turning(self) -> str:
+        assert self.curve is not None and self.turn is not None
+        asked, points = self.question, self.curve.iloc[[0, self.turn, -1]]
+        start, turn, end = (
+            f"{self.level(mean)} at {asked.exposure} = {asked.exposure_units.written(value)}"
+            for value, mean in zip(points["value"], points["mean"], strict=True)
+        )
+        there, back = ("raises", "lowers")[:: 1 if points["mean"].argmax() == 1 else -1]
+        return (
+            f"more {asked.exposure} first {there} {self.measure}, from {start} to {turn}, and then {back} it "
+            f"to {end}"
+        )
+
+    def _finding(self) -> str:
+        found = self.answers[0].difference
+        estimate, low, high = self._figures(found)
+        size, interval = f"{estimate.lstrip('−')} {self.unit}".strip(), f"95% interval {low} to {high}"
         verb = "raise" if found.estimate >= 0 else "lower"
         adjusted = f"adjusted for {words.listing(self.adjusted_for, 4) or 'nothing'}"
         if len(self.answers) > 1:
             each = "; ".join(f"{self.amount(one.difference)} {self.condition(one)}" for one in self.answers)
             unit = f", in {self.unit} with 95% intervals," if self.unit else ", with 95% intervals,"
-            said = f"what {self._change()} does to {self.measure}{unit} depends on what came first: {each}"
-        elif found.low > 0 or found.high < 0:
-            said = f"{self._change()} {verb}s {self.measure} by {size} ({interval}), {adjusted}"
-        else:
-            said = (
-                f"{self._change()} has no clear effect on {self.measure}: it may {verb} it by {size} "
-                f"({interval}), {adjusted}"
-            )
+            return f"what {self._change()} does to {self.measure}{unit} depends on what came first: {each}"
+        if self.turn is not None:
+            step = self.question.exposure_units.step[0]
+            return f"{self._turning()}; on average, {step} more {verb}s it by {size} ({interval}), {adjusted}"
+        if found.low > 0 or found.high < 0:
+            return f"{self._change()} {verb}s {self.measure} by {size} ({interval}), {adjusted}"
+        return (
+            f"{self._change()} has no clear effect on {self.measure}: it may {verb} it by {size} "
+            f"({interval}), {adjusted}"
+        )
+
+    def __str__(self) -> str:
+        exposure, outcome, said = self.question.exposure, self.question.outcome, self._finding()
+        if self.inseparable:
+            said += f"; but there is no answer if {words.listing(self.inseparable, 2)} came before {exposure}"
         if doubt := self.doubt:
             said += (
                 f"; but {self.amount(doubt.answer.difference)} if {words.listing(doubt.variables, 2)} came "
-                f"before {exposure}, against the learned arrows"
+                f"before {exposure}"
             )
         if self.order == "reversed":
             return (
                 f"The network has {outcome} leading to {exposure}, not the reverse; only if that is wrong, "
                 f"{said}."
             )
-        if self.order == "open":
-            return f"If {exposure} comes before {outcome}, {said}."
-        return f"{said[0].upper()}{said[1:]}."
+        given = [f"{exposure} comes before {outcome}"] * (self.order == "open")
+        given += ["the learned arrows are right"] * bool(self.doubt or self.order == "learned")
+        return f"If {' and '.join(given)}, {said}." if given else f"{said[0].upper()}{said[1:]}."
 
     def __repr__(self) -> str:
         return f"<Effect: {self}>"
@@ -173,14 +217,27 @@ class Effect:
         return pd.DataFrame(rows, columns=header)
 
     def table(self) -> pd.DataFrame:
-        """The same as text."""
+        """The same as text, for the sentence's step of a numeric exposure."""
+        asked = self.question
         title = "Difference" + (f", in {self.unit}" if self.unit else "")
+        title += f", for {asked.exposure_units.step[0]} more" * (asked.step != 1)
         rows = [
             {"Estimate": name, title: self.amount(each.difference)}
-            | ({"Ratio": "{} ({} to {})".format(*map(words.number, each.ratio))} if each.ratio else {})
+            | ({"Ratio": self._ratio(each.ratio)} if each.ratio else {})
             for name, each in self._named()
         ]
         return pd.DataFrame(rows).fillna("")
+
+    def _ratio(self, found: Interval) -> str:
+        return "{} ({} to {})".format(*figures(*(value**self.question.step for value in found)))
+
+    def curve_table(self) -> pd.DataFrame:
+        """Some points of the curve as text; none if there is no curve."""
+        asked, points = self.question, [] if self.curve is None else self.curve.to_numpy()[::4].tolist()
+        return pd.DataFrame(
+            [[asked.exposure_units.written(value), *map(self.level, means)] for value, *means in points],
+            columns=[f"{asked.exposure} set to", f"Then {self.measure}", "95% from", "to"],
+        )
 
     def reasons(self) -> pd.DataFrame:
         """Every other variable: whether it is adjusted for, and why."""

@@ -3,6 +3,9 @@
 Each has a *straight* part (a standardised number, or indicators) and, unless it is a category, a *curved* one
 (a cubic spline, or indicators where there are few values). Both are tables with a row for each different
 value, so filling a gap is choosing a row. The last row, which a gap's -1 picks, holds the mean.
+
+A spline spends itself on the long tail of a skewed number, and cannot follow a logarithm through the bulk. So
+such a number's curved part also has a cubic in its normal score.
 """
 
 from collections.abc import Iterable
@@ -11,12 +14,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import ndtri
 
 from mmhc_core.analysis.effect.question import Question, scale
 from mmhc_core.data.dataset import GAP, Dataset
 from mmhc_core.stats.canonical import canonical
 
 STRAIGHT, CURVED, COMPARED = "straight", "curved", "compared"
+SKEWED = 0.92  # a number's correlation with its normal scores; an exponential one has 0.90
+SCORE_POWERS, SCORE_ANCHORS = (1, 2, 3), 7
 
 
 def knots_for(rows: int) -> int:
@@ -78,11 +84,30 @@ class Variable:
     def width(self, part: str) -> int:
         if part == STRAIGHT:
             return max(0, self.size - max(len(self.points), 1)) + (len(self.points) > 1)
-        return (
-            self.table(part).shape[1]
-            if part == COMPARED
-            else max(0, min(len(self.points) - 2, self.knots + 2))
-        )
+        if part == COMPARED:
+            return self.table(part).shape[1]
+        return max(0, min(len(self.points) - 2, self.knots + 2)) + len(SCORE_POWERS) * self.skewed
+
+    @property
+    def skewed(self) -> bool:
+        return self._normal_score is not None
+
+    @cached_property
+    def _normal_score(self) -> Any:
+        """If it is skewed, a smooth rising function from its standardised values to their normal scores."""
+        from scipy.interpolate import PchipInterpolator
+
+        if self.source:
+            return self.source._normal_score
+        if len(self.points) <= self.knots + 4 + len(SCORE_POWERS):
+            return None
+        counts, points = self.counts[: len(self.points)], self.line(STRAIGHT, self.points)[:, 0]
+        scores = ndtri((counts.cumsum() - counts / 2) / counts.sum())
+        if np.corrcoef(points.repeat(counts), scores.repeat(counts))[0, 1] >= SKEWED:
+            return None
+        anchors = np.searchsorted(scores, np.linspace(scores[0], scores[-1], SCORE_ANCHORS))
+        values, first = np.unique(points[anchors], return_index=True)
+        return PchipInterpolator(values, scores[anchors[first]])
 
     def line(self, part: str, points: np.ndarray) -> np.ndarray:
         """The columns at any points of the line."""
@@ -90,7 +115,10 @@ class Variable:
         points = (points - mean) / deviation
         if part != CURVED:
             return points[:, None][:, : len(self.points) > 1]
-        return self._spline(points)[:, 1:-1] if len(self.points) > 2 else np.empty((len(points), 0))
+        if len(self.points) <= 2:
+            return np.empty((len(points), 0))
+        powers = [self._normal_score(points)[:, None] ** SCORE_POWERS] if self.skewed else []
+        return np.hstack([self._spline(points)[:, 1:-1], *powers])
 
     @cached_property
     def _spline(self) -> Any:
