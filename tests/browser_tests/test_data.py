@@ -12,7 +12,9 @@ def open_table(page, url, path, frame):
     page.goto(f"{url}/data")
     settle(page)
     upload(page, path)
+    page.wait_for_url("**/network*")
     go_to(page, "Data")
+    expect(page.get_by_role("heading", name=path.name)).to_be_visible()
 
 
 def test_the_table_of_columns_keeps_its_place_and_every_click(page, url, tmp_path):
@@ -68,3 +70,17 @@ def test_levels_are_dragged_into_order_and_off_the_scale(page, url, tmp_path):
     expect(listed.get_by_text("4 levels, 1 off the scale")).to_be_attached()
     click(page, "Undo")
     expect(shelves.first.get_by_role("button")).to_have_text(["dark", "light", "medium roast"])
+
+
+def test_a_level_survives_a_slow_drag_between_the_shelves(page, url, tmp_path):
+    frame = pd.DataFrame({"Cup": ["grande", "kid size", "short", "tall", "venti"] * 12, "Sex": [*"fmm"] * 20})
+    open_table(page, url, tmp_path / "cups.csv", frame)
+    shelves = page.frame_locator("iframe[title*=sortable]").locator(".sortable-container-body")
+    shelves.last.scroll_into_view_if_needed()
+    shelves.get_by_text("kid size").hover()
+    box = shelves.last.bounding_box()
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=30)
+    page.mouse.up()
+    expect(page.get_by_role("radio", name="Ordered")).to_be_checked()
+    expect(shelves.last.get_by_role("button")).to_have_text(["kid size"])
