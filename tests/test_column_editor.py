@@ -1,32 +1,44 @@
 import io
+import json
 
 import numpy as np
 import pandas as pd
 import pytest
+from streamlit.testing.v1 import AppTest
 
-from mmhc_core import Column, prepare
+from mmhc_core import Column, learn, prepare
 from mmhc_core.data.read import ReadOptions
 from mmhc_core.data.recipe import Recipe
 from mmhc_core.files.project import project_bytes
 from pages.panels.data.cell_edits import CellEdits
-from pages.panels.data.grid import edited
+from pages.panels.data.grid import edited, matching
 from pages.panels.data.one_column import CATEGORIES, OWN, WIDTH
 from pages.state import session
-from tests.studies import learned, open_page, set_column, set_recipe, text, uploaded, with_file
+from tests.studies import go_to, learned, set_column, set_recipe, text, uploaded, with_file
+
+PETS = pd.DataFrame(
+    {
+        "Age": [n / 2 for n in range(59)] + [-99],
+        "Pet": ["cat", "dog", "<b>fish</b>", "Cat", "cat", None] * 10,
+        "*Id*": [f"P{n}" for n in range(60)],
+        "Day": pd.date_range("2026-01-01", periods=60),
+        "Nothing": [None] * 60,
+    }
+)
+
+
+def open_data(monkeypatch, tab):
+    """The page needs no run, so none is started, and no test waits for the engine to compile."""
+    monkeypatch.setattr(tab.study, "catch_up", lambda *_: None)
+    monkeypatch.setattr(session, "tab", lambda: tab)
+    app = go_to(AppTest.from_string("import app; app.main()", default_timeout=120).run(), "data").run()
+    assert not app.exception
+    return app
 
 
 @pytest.fixture
 def app(monkeypatch):
-    table = pd.DataFrame(
-        {
-            "Age": [n / 2 for n in range(59)] + [-99],
-            "Pet": ["cat", "dog", "<b>fish</b>", "Cat", "cat", None] * 10,
-            "*Id*": [f"P{n}" for n in range(60)],
-            "Day": pd.date_range("2026-01-01", periods=60),
-            "Nothing": [None] * 60,
-        }
-    )
-    return open_page(monkeypatch, uploaded(table), "data")
+    return open_data(monkeypatch, uploaded(PETS))
 
 
 def prepared():
@@ -78,6 +90,30 @@ def press(app, label):
     assert not app.exception
 
 
+@pytest.mark.parametrize(
+    ("search", "found"),
+    [
+        ("q1", ["Q1_a", "Q1_b"]),
+        ("q1, q2", ["Q1_a", "Q1_b", "Q2"]),
+        ("age", ["Age", "Usage (2019)"]),
+        ("age, q10", ["Q10", "Age"]),
+        ("(20", ["Usage (2019)"]),
+        ("q3", []),
+    ],
+)
+def test_a_search_finds_the_columns_that_were_meant(search, found):
+    names = ["Q1_a", "Q1_b", "Q2", "Q10", "Q21", "Age", "Usage (2019)"]
+    assert matching(pd.DataFrame({"Column": names, "Name": names}), search)["Name"].tolist() == found
+
+
+def test_the_prepared_table_does_not_round_its_numbers(app):
+    assert json.loads(app.dataframe[-1].proto.columns)["Age"]["type_config"]["format"] == "plain"
+
+
+def test_notes_that_may_be_out_of_sight_are_counted(app):
+    assert f"Scroll for all {len(prepared().notes)} notes" in text(app)
+
+
 def test_many_columns_are_chosen_at_once(app):
     put(app, "Search", "PET, nothing")
     assert app.dataframe[0].value["Name"].tolist() == ["Pet", "Nothing"]
@@ -105,9 +141,11 @@ def test_a_column_changes_its_kind(app):
     assert "Put its levels in order first" in app.error[0].value
 
 
-def test_an_offer_is_taken_and_taken_back_also_in_a_project(app, monkeypatch):
-    tab = with_file("saved.mmhc", project_bytes(learned(session.tab()).project()))
-    app = open_page(monkeypatch, tab, "data")
+def test_an_offer_is_taken_and_taken_back_also_in_a_project(monkeypatch):
+    saved = uploaded(PETS)
+    learn(saved.study.inputs.data, refine=True)  # compiles, which `learned` may not outwait
+    tab = with_file("saved.mmhc", project_bytes(learned(saved).project()))
+    app = open_data(monkeypatch, tab)
     press(app, r"Keep \-99 as data")
     set_column(tab, "Pet", rename="Animal")
     assert prepared().values[0].min() == -99
@@ -118,7 +156,7 @@ def test_an_offer_is_taken_and_taken_back_also_in_a_project(app, monkeypatch):
 
 def test_an_offer_of_the_reading_and_the_control_for_several_answers(monkeypatch):
     frame = pd.DataFrame({"Way": ["bus;tram", "tram", "bus", "car;bus"] * 9, "Sex": [*"fmm"] * 12})
-    app = open_page(monkeypatch, uploaded(frame), "data")
+    app = open_data(monkeypatch, uploaded(frame))
     press(app, "Keep Way as one column")
     assert prepared().names == ("Way", "Sex")
     press(app, "Take back")
@@ -139,7 +177,7 @@ def workbook(**sheets):
 
 def test_counts_and_a_merge_do_not_block_another_sheet(monkeypatch):
     tab = with_file("book.xlsx", workbook(One=COUNTED, Two=pd.DataFrame({"A": [*"pqp"], "B": [*"uuv"]})))
-    app = open_page(monkeypatch, tab, "data")
+    app = open_data(monkeypatch, tab)
     press(app, "Use Freq as the count")
     set_column(tab, "A", merge={"x": "z"})
     put(app.run(), "Sheet", "Two")
@@ -233,7 +271,7 @@ def test_a_column_that_is_left_out_says_why(app, name):
 
 def test_reading_shows_what_was_detected_and_takes_overrides(monkeypatch):
     tab = with_file("table", b"Title;\na;b\n" + b"1,5;x\n2,5;y\n2,5;x\n3,5;y\n")
-    app = open_page(monkeypatch, tab, "data")
+    app = open_data(monkeypatch, tab)
     assert widget(app.run(), "Separator").options[0] == "Detected: semicolon"
     put(app, "The first row", False)
     put(app, "Rows to skip above", 2)

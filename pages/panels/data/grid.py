@@ -1,5 +1,6 @@
 """The table of all columns: which are used, as what and under which names, one by one or many at once."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
@@ -77,14 +78,20 @@ def column_grid(table: Table, overview: pd.DataFrame, change: Change, chosen: Se
 
 
 def matching(overview: pd.DataFrame, search: str) -> pd.DataFrame:
-    """The rows whose names or label hold one of the comma-separated texts."""
-    terms = [term for part in search.casefold().split(",") if (term := part.strip())]
-    texts = overview.filter(["Column", "Name", "Label"]).to_numpy()
-    return (
-        overview[[any(term in "\n".join(row).casefold() for term in terms) for row in texts]]
-        if terms
-        else overview
-    )
+    """The rows whose names or label hold one of the comma-separated texts.
+
+    A text finds only its closest matches: Q1 finds Q1_a but not Q10, and in a list age does not find Usage.
+    """
+    terms = [re.escape(term) for part in search.casefold().split(",") if (term := part.strip())]
+    if not terms:
+        return overview
+    texts = ["\n".join(row).casefold() for row in overview.filter(["Column", "Name", "Label"]).to_numpy()]
+    found: set[int] = set()
+    for term in terms:
+        patterns = [f"(?m)^{term}$"] * ("," in search) + [rf"{term}(?!(?<=\d)\d)", term]
+        hits = ([row for row, text in enumerate(texts) if re.search(each, text)] for each in patterns)
+        found.update(next(filter(None, hits), ()))
+    return overview.iloc[sorted(found)]
 
 
 def edited(data: Dataset, cells: dict[tuple[str, str], object]) -> Recipe:
@@ -191,6 +198,8 @@ def _editor(
             "Kind": config.SelectboxColumn(width=90, options=list(KIND_NAMED), help=kinds.ABOUT),
             "Used as": config.TextColumn(width=160),
             "Distribution": config.BarChartColumn(width=110, y_min=0, y_max=1, color="gray"),
+            "Gaps": config.NumberColumn(width=55),
+            "Levels": config.TextColumn(width=290),
         },
         placeholder="",
         key=key,

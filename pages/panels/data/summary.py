@@ -15,6 +15,7 @@ from pages.state.table import Table
 
 PREVIEW_ROWS, PREVIEW_COLUMNS, MOST_NOTES, MOST_OFFERS = 100, 60, 500, 50
 NOTES_HEIGHT = 190  # fixed, or each click in the table of columns would move it from under the pointer
+NOTES_IN_SIGHT = 3
 
 
 def summary(table: Table) -> None:
@@ -23,6 +24,7 @@ def summary(table: Table) -> None:
         st.subheader(md(table.source.title), anchor=False, width="content")
         st.caption(
             f"{words.count(data.rows, 'row')} and {words.count(len(data.names), 'variable')} are used."
+            + f" Scroll for all {len(data.notes):,} notes." * (len(data.notes) > NOTES_IN_SIGHT)
         )
 
 
@@ -79,5 +81,7 @@ def _beside(sentence: str, label: str, key: str, action: Callable[..., None], *a
 
 def preview(data: Dataset) -> None:
     st.subheader("The prepared table", anchor=False)
-    controls.table(data.take(np.arange(min(data.rows, PREVIEW_ROWS))).frame.iloc[:, :PREVIEW_COLUMNS])
+    rows = data.take(np.arange(min(data.rows, PREVIEW_ROWS))).frame.iloc[:, :PREVIEW_COLUMNS]
+    unrounded = {name: st.column_config.NumberColumn(format="plain") for name in rows.select_dtypes("float")}
+    controls.table(rows, column_config=unrounded)
     st.caption(f"The first {PREVIEW_ROWS} rows, and at most {PREVIEW_COLUMNS} columns. A blank is a gap.")
