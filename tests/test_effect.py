@@ -96,9 +96,11 @@ def test_undetermined_arrows_give_each_answer_and_the_question_that_settles_them
     found = effect(triangle(), tiers=[])
     assert [round(each.difference.estimate, 1) for each in found.answers] == [0.5, 1]
     assert found.low < 0.5 and found.high > 1 and found.which_first == ("z", "x")
+    assert "No knowledge puts z before x" in " ".join(found.notes)
     assert "if z came before x" in str(found) and "if z came after x" in str(found)
     for forbidden, truth in ((("x", "z"), 0.5), (("z", "x"), 1)):
         settled = mmhc.effect(mmhc.learn(triangle(), forbid=[forbidden]), "x", "y")
+        assert "No knowledge" not in " ".join(settled.notes)
         assert len(settled.answers) == 1 and settled.estimate == pytest.approx(truth, abs=0.07)
 
 
@@ -151,7 +153,7 @@ def test_a_slope_is_told_for_a_step_by_which_rows_differ():
     x = random.normal(size=800)
     y = random.random(800) < expit(x)
     plain = effect(pd.DataFrame({"x": x, "y": y}))
-    for unit, step in ((0.01, "0.01"), (1e4, "10,000")):
+    for unit, step in ((0.001, "0.001"), (1e4, "10,000")):
         found = effect(pd.DataFrame({"x": unit * (x + 7), "y": y}))
         assert str(found) == str(plain).replace("One unit", step)
         assert found.table().to_numpy().tolist() == plain.table().to_numpy().tolist()

@@ -38,11 +38,13 @@ def state(path: Path) -> str:
     """
     >>> state(Path(("X", "C", "Y"), (True, False), ("C",)))
     'blocked by the collider C'
+    >>> state(Path(("X", "A", "B", "Y"), (False, False, True), ("A", "B")))
+    'blocked by adjusting for A and B'
     """
     if path.blocked_by:
-        blocks = (
-            f"{'the collider' if n in path.colliders else 'adjusting for'} {n}" for n in path.blocked_by
-        )
+        held = [name for name in path.blocked_by if name not in path.colliders]
+        blocks = [f"the collider {name}" for name in path.blocked_by if name not in held]
+        blocks += [f"adjusting for {listing(held, 2)}"] * bool(held)
         return f"blocked by {listing(blocks, 2)}"
     return "open: carries the effect" if path.causal else "open: adds an association that is not the effect"
 

@@ -83,7 +83,7 @@ def effect(
     return replace(
         found,
         cautions=(*about_the_set(found, possible), *overlap),
-        notes=tuple(notes(found, data)),
+        notes=tuple(notes(found, data, run.knowledge)),
     )
 
 

@@ -22,6 +22,7 @@ CURVE_POINTS, CURVE_TAIL = 21, 0.025
 STEP = 1e-4  # of a standard deviation, for a slope
 HINT_LEVEL = 0.01
 RARE_ODDS = 20
+LARGEST_LOG = 700  # of a float
 
 
 class NoOverlap(InputError):
@@ -149,7 +150,9 @@ class Estimator:
         return Answer(
             self._adjusters,
             Interval(*difference.tolist()),
-            Interval(*np.exp(logs).tolist()) if np.abs(logs).max() * max(asked.step, 1) < 50 else None,
+            Interval(*np.exp(logs).tolist())
+            if np.abs(logs).max() < min(50 / asked.step, LARGEST_LOG)
+            else None,
             tuple((self._centre + self._unit * means).tolist()) if asked.levels else None,
             abs(total.value) / max((total.variance * fit.freedom) ** 0.5, 1e-15),
             tuple(self._terms),

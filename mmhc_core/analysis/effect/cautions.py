@@ -8,6 +8,7 @@ from mmhc_core.analysis.effect.question import binned
 from mmhc_core.analysis.effect.result import Effect
 from mmhc_core.analysis.effect.roles import AVOIDED, Readings
 from mmhc_core.data.dataset import Dataset
+from mmhc_core.structure.knowledge import Knowledge
 
 APART_ROWS, APART_VARIANCE = 0.2, 0.9
 SMALL_GROUP = 10
@@ -96,7 +97,7 @@ def robustness(strength: float) -> float:
     return 2 / (1 + math.sqrt(1 + 4 / strength**2))
 
 
-def notes(found: Effect, data: Dataset) -> Iterator[str]:
+def notes(found: Effect, data: Dataset, known: Knowledge) -> Iterator[str]:
     lead, asked, diagram = found.answers[0], found.question, found.reading.diagram
     hidden = hidden_cause(found)
     yield f"For the first answer, {hidden[0].lower()}{hidden[1:]}" if len(found.answers) > 1 else hidden
@@ -120,6 +121,12 @@ def notes(found: Effect, data: Dataset) -> Iterator[str]:
     ):
         yield (
             f"The rows have no room for every adjuster. Left out, as least needed: {words.listing(crowded)}."
+        )
+    assumed = [name for name in lead.adjusted_for if not known.directs(name, asked.exposure)]
+    if assumed and found.asked.adjust is None:
+        yield (
+            f"No knowledge puts {words.listing(assumed)} before {asked.exposure}. Whatever came later should "
+            "not be adjusted for."
         )
     if coarse := [name for name in lead.adjusted_for if name in binned(data)]:
         yield f"Bins hold {words.listing(coarse)} only roughly fixed. As numbers they would adjust better."
