@@ -15,6 +15,7 @@ from mmhc_core.graph.dag import link, parents_of
 from mmhc_core.stats.by_name import graph_score
 from mmhc_core.stats.canonical import canonical
 from mmhc_core.stats.g2 import G2
+from mmhc_core.stats.mixed.groupings import groupings
 from mmhc_core.stats.score import score_of
 
 FOLDER = Path(__file__).parent / "bnlearn"
@@ -162,6 +163,35 @@ def test_awkward_numbers(refine):
     for copy in (1.8 * b + 32, (18 * b + 32).round()):
         found = {pair.replace("k", "b") for pair in links(chain | {"k": copy}, refine=refine)}
         assert {"".join(sorted(pair)) for pair in found} == {"ab", "bb", "bc"}
+
+
+@pytest.mark.parametrize("refine", [False, True])
+def test_a_grouping_of_a_number_is_its_child_and_turns_no_arc(refine):
+    a, b, e, f = noise(4, 2000)
+    c = a - b + e
+    frame = pd.DataFrame({"a": a, "b": b, "c": c, "d": c + f})
+    thirds = pd.qcut(c, 3, labels=["x", "y", "z"]).astype(str)
+    for group in (thirds, pd.qcut(c, 5, labels=False), np.where(e > 1.5, None, thirds)):
+        arcs = mmhc.learn(frame.assign(k=group), refine=refine).arcs
+        assert arcs == (("a", "c"), ("b", "c"), ("c", "d"), ("c", "k"))
+
+
+def test_clumps_and_lucky_rows_are_no_grouping():
+    a, e = noise(2)
+    side = np.where(a > 0, "x", "y")
+    frame = pd.DataFrame({"side": side, "top": np.where(e >= np.sort(e)[-2], "x", "y"), "e": e})
+    assert list(groupings(mmhc.prepare(frame.assign(a=20 * (a > 0) + e)))) == []
+    assert list(groupings(mmhc.prepare(frame.assign(a=np.ceil(10 * a))))) == [(0, 3)]
+
+
+@pytest.mark.parametrize("rows", [2000, 12_000])
+def test_skewed_noise_turns_no_arc_and_hides_no_curve(rows):
+    a, b, e, f, g = np.random.default_rng(0).exponential(size=(5, rows))
+    c = 0.7 * a - 0.6 * b + e
+    frame = pd.DataFrame({"a": a, "b": b, "c": c, "d": 0.8 * c + f, "e": 0.56 * c + 0.7 * f + g})
+    assert mmhc.learn(frame, refine=True).arcs == (("a", "c"), ("b", "c"), ("c", "d"), ("d", "e"))
+    x, y = noise(2, rows)
+    assert "xy" in links(frame.assign(x=x, y=x * x / 4 + y))
 
 
 def test_independent_columns_get_almost_no_arc():

@@ -17,6 +17,7 @@ from mmhc_core.stats.mixed.cells import Cells, split, start_from_cells
 from mmhc_core.stats.mixed.linear_score import LinearScore, bic, regress
 from mmhc_core.stats.mixed.stack import (
     CURVES,
+    GROUPED,
     STRAIGHT,
     STRAIGHT_END,
     Stack,
@@ -71,12 +72,15 @@ def _with_cells(
 
 @inlined
 def _is_banded(stack: Stack, number: int, other: int) -> bool:
-    """Whether the other is a category that goes with the number's middle more than with either end."""
+    """Whether the other is a category that goes with the number's middle more than with either end.
+
+    Never a grouping of the number, which would then seem to tell more than it holds.
+    """
     line, bump, lead = stack.spans[number, STRAIGHT], stack.spans[number, CURVES], 0.0
     for column in range(stack.spans[other, STRAIGHT], stack.spans[other, STRAIGHT_END]):
         lead += stack.correlations[bump, column] ** 2 - stack.correlations[line, column] ** 2
         lead -= math.log(stack.rows) / stack.rows
-    return lead > 0 and not is_number(stack, other)
+    return lead > 0 and not is_number(stack, other) and stack.spans[other, GROUPED] != number
 
 
 @routine

@@ -9,6 +9,8 @@ So turning an arc between a number and a category gains nothing by itself.
 
 Where numbers are not jointly Gaussian, the rule overstates. So they gain no more than certainty about C is
 worth, and of two numbers that share their clumps, only the first counts.
+
+A category that only groups one of its parents is certain, and scores 0.
 """
 
 from typing import NamedTuple
@@ -19,6 +21,7 @@ from mmhc_core.engine.counts import Counts, Scratch
 from mmhc_core.engine.jit import method_of
 from mmhc_core.engine.records import record
 from mmhc_core.stats.mixed.stack import (
+    GROUPED,
     count_categories,
     is_number,
     put_in_order,
@@ -41,6 +44,9 @@ def measure(score: MixedScore, counts: Counts, scratch: Scratch, family: np.ndar
     stack, child, parents = score.numbers.record.lines.stack, family[-1], score.parents[: len(family) - 1]
     if is_number(stack, child):
         return family_score(score.numbers, child, family[:-1], -1)
+    for parent in family[:-1]:
+        if parent == stack.spans[child, GROUPED]:
+            return 0.0
     put_in_order(stack.spans, family[:-1], parents)
     categories, gain = count_categories(stack, parents), 0.0
     table = family_score(score.tables, child, parents[:categories], -1)

@@ -2,8 +2,11 @@
 
 Among categories alone it is G². Otherwise it is the test of `linear_test`, in which a category stands for
 its indicators, so that Λ is Wilks's. Two or more given categories are held fixed cell by cell.
+
+A test is skipped if it holds a grouping of either number fixed, which would leave little of that number.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +16,7 @@ from mmhc_core.engine.records import record
 from mmhc_core.stats.g2 import G2Record
 from mmhc_core.stats.mixed.cells import Cells, split_variable, start_from_cells
 from mmhc_core.stats.mixed.linear_test import LinearTest, compare, conclude, hold_given
-from mmhc_core.stats.mixed.stack import count_categories, is_number, put_in_order
+from mmhc_core.stats.mixed.stack import GROUPED, count_categories, is_number, put_in_order
 
 
 @record
@@ -51,7 +54,12 @@ def associate(test: MixedTest, target: int, given: np.ndarray, candidates: np.nd
         if not len(given) or cells * _levels(test, candidate) <= tables.max_cells:
             split_variable(test.cells, stack, candidate)
             statistic, dof = compare(stack, lines.now, target, candidate)
-        tested |= conclude(lines, i, statistic, dof, len(given) > 0)
+        told = conclude(lines, i, statistic, dof, len(given) > 0)
+        for variable in given:
+            grouped = stack.spans[variable, GROUPED]
+            if (grouped == target) | (grouped == candidate):
+                test.association[i], told = math.inf, False
+        tested |= told
     return tested
 
 

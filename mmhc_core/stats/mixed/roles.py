@@ -3,6 +3,8 @@
 An ordered answer acts as a number if it behaves like a score (see `scores_or_codes`). But nothing does that
 has only two values, or nearly all its rows at one value: a few rows that coincide would pass for a strong
 correlation. Such a number acts as a category with three levels: below, at and above that value.
+
+An ordered answer that only groups a number is a category too (see `groupings`).
 """
 
 import math
@@ -11,6 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from mmhc_core.stats.mixed.columns import magnitudes
+from mmhc_core.stats.mixed.groupings import groupings
 from mmhc_core.stats.mixed.scores_or_codes import behave_like_scores
 from mmhc_core.stats.sample import Sample
 
@@ -34,6 +37,11 @@ def tables_of(sample: Sample) -> Sample:
     return sample.shared(_roles)[1] or sample
 
 
+def grouped_numbers(sample: Sample) -> list[tuple[int, int]]:
+    """Each grouping with a number that it groups. Ask for it through `sample.shared`."""
+    return list(groupings(sample.observed))
+
+
 def _roles(sample: Sample) -> tuple[np.ndarray, Sample | None]:
     data, kinds = sample.data, np.array(sample.data.kinds)
     numeric, sides, breadth = kinds != "category", {}, sample.counts.breadth
@@ -44,6 +52,8 @@ def _roles(sample: Sample) -> tuple[np.ndarray, Sample | None]:
             numeric[variable] = False
             if kinds[variable] == "number":
                 sides[variable] = (values >= usual).astype(np.uint8) + (values > usual)
+    for grouping, number in sample.shared(grouped_numbers):
+        numeric[grouping] &= not numeric[number]
     if ordered := np.flatnonzero(numeric & (kinds == "ordered")).tolist():
         numeric[ordered] = behave_like_scores(data, ordered)
     if not sides:

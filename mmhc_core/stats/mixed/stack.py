@@ -18,8 +18,9 @@ ALIKE = 0.2  # correlation
 MOST_HELD = 800
 FIXED_POINT = 2.0**60  # sums over cells are integers, so that their order is of no account
 # A variable's spans: its straight columns (a number has one) and its curves. Then its place in canonical
-# order, and whether it is a number that lies in clumps (see `design`).
-STRAIGHT, STRAIGHT_END, CURVES, CURVES_END, RANK, CLUMPED = range(6)
+# order, whether it is a number that lies in clumps (see `design`), and the number that it only groups, or -1
+# (see `groupings`).
+STRAIGHT, STRAIGHT_END, CURVES, CURVES_END, RANK, CLUMPED, GROUPED = range(7)
 
 _new_tally = registers(size=int, cells=int)
 

@@ -69,7 +69,7 @@ class Wilks(Test):
         few = f", or if its categories had under {rows_per_cell:g} rows per cell" if rows_per_cell else ""
         return (
             "a conditional test was skipped if it had no degrees of freedom, if the variables held fixed "
-            f"explained over {1 - NEARLY_DETERMINED:.0%} of either number's variance{few}"
+            f"grouped either number or explained over {1 - NEARLY_DETERMINED:.0%} of its variance{few}"
         )
 
     def worked(self, sample: Sample, x: str, y: str, given: Sequence[str]) -> Worked:
