@@ -10,7 +10,17 @@ from mmhc_core.examples import EXAMPLES
 from mmhc_core.files.project import project_bytes
 from mmhc_core.structure.settings import DEFAULTS, PRESETS
 from pages.state import reach
-from tests.studies import button, example, learned, open_page, set_settings, settled, text, uploaded
+from tests.studies import (
+    button,
+    example,
+    learned,
+    open_page,
+    set_knowledge,
+    set_settings,
+    settled,
+    text,
+    uploaded,
+)
 
 CHAIN = EXAMPLES["chain"].table(500)
 
@@ -100,3 +110,30 @@ def test_thin_cells_do_not_take_a_clear_sign_away():
     data = mmhc.prepare(frame, columns=dict.fromkeys("abcd", mmhc.Column(kind="ordered")))
     run = mmhc.learn(data, require=[(name, "d") for name in "abc"], max_parents=3)
     assert [signs_of(run).arcs[name, "d"] for name in "ab"] == [1, -1]
+
+
+def test_the_summary_and_the_outcome_lead_to_an_effect(monkeypatch):
+    tab = uploaded(CHAIN)
+    app = open_page(monkeypatch, tab, "network")
+    assert app.button(key="to-effect").click().run().selectbox(key="effect-exposure")
+    parent, child = tab.view().run.arcs[0]
+    tab.chosen.tool, tab.chosen.outcome, tab.chosen.question = "Outcome", child, None
+    app = open_page(monkeypatch, tab, "network").button(key="to-effect").click().run()
+    assert [app.selectbox(key=f"effect-{part}").value for part in ("exposure", "outcome")] == [parent, child]
+    assert str(mmhc.effect(tab.view().run, parent, child)) in text(app)
+
+
+def test_a_further_tier_is_offered_only_while_a_variable_has_none(monkeypatch):
+    tab, (first, *rest) = uploaded(CHAIN), CHAIN.columns
+    tab.chosen.tool = "Knowledge"
+    set_knowledge(tab, tiers=[[first], rest])
+    app = open_page(monkeypatch, tab, "network")
+    assert len(app.multiselect) == 2
+    assert len(settled(app.multiselect(key="tier-1").unselect(rest[0]).run(), tab).multiselect) == 3
+
+
+@pytest.mark.parametrize(("seconds", "said"), [(2.36e-06, "links: "), (0.25, "links in 0.25 s: ")])
+def test_the_sidebar_leaves_out_a_time_that_was_not_measured(monkeypatch, seconds, said):
+    tab = uploaded(CHAIN)
+    monkeypatch.setitem(vars(learned(tab).run), "seconds", seconds)
+    assert any(said in each.value for each in open_page(monkeypatch, tab, "network").sidebar.caption)

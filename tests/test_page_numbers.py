@@ -112,3 +112,20 @@ def test_a_sweep_of_a_setting_without_effect_says_so(monkeypatch):
     assert "cannot change this graph" in text(settled(app, tab)) and not button(app, "Sweep").disabled
     found = sweep(tab.view().run, "ess", [0.1, 50])
     assert "cannot change" in found.note and found.networks[0] == found.networks[1]
+
+
+def test_a_numbers_histogram_stands_above_its_table(monkeypatch, tab):
+    tab.chosen.query_outcome = "Takings"
+    drawn = [each.type for each in open_page(monkeypatch, tab, "query").main]
+    assert drawn.index("plotly_chart") < drawn.index("dataframe")
+
+
+def test_a_long_chain_shows_only_as_many_cards_as_can_be_read(monkeypatch):
+    walk = np.random.default_rng(0).normal(size=(400, 10)).cumsum(axis=1)
+    tab = uploaded(pd.DataFrame(walk, columns=list("abcdefghij")))
+    tab.chosen.query_outcome = "j"
+    app = open_page(monkeypatch, tab, "query")
+    shown = [node["title"] for node in scene(app)["nodes"]]
+    assert 4 <= len(shown) < 8 and shown == list("abcdefghij")[-len(shown) :]
+    type_in(app, "a", "1")
+    assert [node["title"] for node in scene(app)["nodes"]] == ["a", *shown]

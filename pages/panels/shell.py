@@ -25,6 +25,7 @@ from pages.state.tasks import RUN
 from pages.state.view import NoRun, View
 
 PAGES = Path(__file__).parents[1]
+SHORTEST_TIME = 0.001  # seconds; less means that the clock stood still while the compiler worked
 
 
 def around(page: st.Page) -> None:
@@ -72,8 +73,9 @@ def _status(study: Study, remarks: Mapping[str, Container]) -> None:
         for name, why in idle_settings(run.problem).items():
             remarks[name].caption(f":material/info: No effect here. {md(why)}")
         effort = ", ".join(words.count(amount, noun) for noun, amount in run.effort.items())
+        took = f" in {words.number(run.seconds)} s" * (run.seconds >= SHORTEST_TIME)
         st.caption(
-            f"{words.count(len(run.arcs), 'link')} in {words.number(run.seconds)} s: {effort}."
+            f"{words.count(len(run.arcs), 'link')}{took}: {effort}."
             + " Your knowledge was imposed." * bool(run.knowledge)
         )
 

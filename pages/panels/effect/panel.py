@@ -34,6 +34,7 @@ def panel(view: View) -> None:
     drawing, side = st.columns([6, 6], gap="medium")
     with side, st.container(gap="xsmall"):
         asked = asking.ask(view)
+        adjusting = st.container(gap="xsmall")  # above the answer, so that what it changes is in sight
         with st.container(gap="xsmall"):
             found = view.memo(asked, partial(_estimate, view, asked))
             if isinstance(found, str):
@@ -41,7 +42,8 @@ def panel(view: View) -> None:
             else:
                 _answer(view, found)
         used = asked.adjust or () if isinstance(found, str) else found.adjusted_for
-        asking.adjusters(view, asked, used)
+        with adjusting:
+            asking.adjusters(view, asked, used)
     with drawing:
         run, nodes = view.run, {asked.exposure: "exposure", asked.outcome: "outcome"}
         roles = (
@@ -52,17 +54,17 @@ def panel(view: View) -> None:
             view, encode([scene], view.layout), "effect", height="max(400px, 100vh - 215px)", on_pick=pick
         )
     if not isinstance(found, str):
-        _reasons(found)
+        _reasons(view, found)
 
 
 def _answer(view: View, found: Effect) -> None:
-    st.markdown(f"**{md(found)}**")
+    st.markdown(f"**{md(found)}**" if len(found.answers) == 1 else md(found))
     for caution in found.cautions:
         st.warning(md(caution), icon=":material/warning:")
+    if found.curve is not None:  # next to the sentence, since an average slope hides a bend
+        chart(curve_chart(found), "effect-curve", 170)
     _which_first(view, found)
     st.table(found.table().map(md), hide_index=True, border="horizontal")
-    if found.curve is not None:
-        chart(curve_chart(found), "effect-curve", 170)
     st.caption(md(" ".join(found.notes)))
     keep_button(view, found.asked)
 
@@ -84,15 +86,14 @@ def _which_first(view: View, found: Effect) -> None:
                 st.button(md(first), **acting(f"effect-first-{side}", settle, first, second))
 
 
-def _reasons(found: Effect) -> None:
-    variables, paths = st.columns(2, gap="medium")
-    with variables:
+def _reasons(view: View, found: Effect) -> None:
+    if len(reasons := reason_table(found)):
         st.subheader("What is adjusted for, and why", anchor=False)
-        table(reason_table(found), 12)
-    with paths:
-        st.subheader("The shortest paths", anchor=False)
-        if found.paths:
-            table(path_table(found), 12)
-            st.caption("Undetermined links point here as the first answer has them.")
-        else:
-            st.caption("No path joins the two in the network.")
+        table(reasons, 12)
+    st.subheader("The shortest paths", anchor=False)
+    if not found.paths:
+        st.caption("No path joins the two in the network.")
+        return
+    st.table(path_table(found).map(md), hide_index=True, border="horizontal")
+    if set(arc_roles(view.run).values()) - {"compelled"}:
+        st.caption("Any undetermined link points here as the first answer has it.")

@@ -106,7 +106,8 @@ def _change_tier(view: View, number: int, before: list[str], after: list[str]) -
 
 def _tiers(view: View, tiers: tuple[tuple[str, ...], ...]) -> None:
     names, placed = view.wanted.data.names, {name for tier in tiers for name in tier}
-    for number, tier in enumerate([*tiers, ()]):
+    free = [name for name in names if name not in placed]
+    for number, tier in enumerate([*tiers, ()] if free else tiers):
         members = list(filter(set(names).__contains__, tier))
         st.multiselect(
             f"Tier {number + 1}{', the earliest' * (number == 0)}",
@@ -114,7 +115,7 @@ def _tiers(view: View, tiers: tuple[tuple[str, ...], ...]) -> None:
             help="Tiers are in time order: no arc may point from a later tier to an earlier one.",
             **bound(f"tier-{number}", list(members), partial(_change_tier, view, number, members)),
         )
-    if tiers and (free := [name for name in names if name not in placed]):
+    if tiers and free:
         refusals.show("last-tier")
         st.button(
             f"Put the other {words.count(len(free), 'variable')} in tier {len(tiers) + 1}",

@@ -6,6 +6,7 @@ from mmhc_core import words
 from mmhc_core.analysis.outcome import CAVEAT, outcome
 from mmhc_core.views.pictures import outcome_roles
 from pages.panels.controls import table, variable_box
+from pages.panels.effect.entry import effect_button
 from pages.panels.network.canvas import Canvas
 from pages.panels.text import md
 from pages.state.view import View
@@ -26,6 +27,9 @@ def tool(view: View, canvas: Canvas) -> None:
     st.caption(CAVEAT)
     blanket = md(words.listing(found.blanket, 10) or "none")
     st.markdown(f"**All that is needed to predict it** (Markov blanket): {blanket}")
+    parents = [parent for parent, child in run.arcs if child == name]
+    if others := [other for other in (*parents, *run.data.names) if other != name]:
+        effect_button(view, f"What changes {md(name)}, and by how much?", (others[0], name))
     rows = found.table()
     clear = rows["p_value"] < run.settings.significance / len(rows)  # allowing for the many tests
     if overlooked := rows.loc[clear & (rows["role"] == "unconnected"), "variable"].tolist():

@@ -4,13 +4,14 @@ import streamlit as st
 
 from mmhc_core import words
 from mmhc_core.analysis.summary import alone, worths
+from pages.panels.effect.entry import effect_button
 from pages.panels.network import fit, refinement
 from pages.panels.network.canvas import Canvas, ask_why, signs
 from pages.panels.text import md
 from pages.state.view import View
 
 LINKS_SHOWN = 5
-MARKS = {1: ":blue[**+**]", -1: ":red[**−**]", 0: "**~**", None: "**·**"}
+MARKS = {1: ":blue[**+**]", -1: ":orange[**−**]", 0: "**~**", None: "**·**"}
 
 
 def tool(view: View, canvas: Canvas) -> None:
@@ -32,6 +33,7 @@ def tool(view: View, canvas: Canvas) -> None:
                 tiers = view.chosen, "tool", "Knowledge"
                 st.button("Say what came first", size="small", on_click=setattr, args=tiers)
         refinement.invite(view)
+        effect_button(view, "Does one variable change another, and by how much?")
 
 
 def _links(view: View) -> None:

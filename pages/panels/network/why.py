@@ -51,7 +51,8 @@ def tool(view: View, canvas: Canvas) -> None:
 def _shape(view: View, arc: Arc) -> None:
     run, (parent, child) = view.run, arc
     shape = view.memo(("shape", arc), lambda: shape_of(run, arc))
-    chart(shape_chart(shape, child, run.data.kinds[run.data.number(child)] == "number"), "shape", 150)
+    figure = shape_chart(shape, child, run.data.kinds[run.data.number(child)] == "number")
+    chart(figure, "shape", max(150, 80 + 22 * len(figure.data)))  # with room for the legend
     known = signs(view) if arc in signs(view).arcs else signs_of(run, [arc])
     others = [other for other, same in run.arcs if same == child and other != parent]
     held = f", with {words.listing(others, 3)} held fixed" if others else ""

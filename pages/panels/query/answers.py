@@ -40,6 +40,8 @@ def comparison(view: View, network: Network, query: Query) -> None:
         _offer_link(view, found)
     if found.do or not found.contradicted:
         st.markdown(md(found.expectation))
+    if found.is_number:
+        _histogram(view, network, query, found)
     shown = found.table
     labels = st.column_config.TextColumn(
         pinned=True, width=min(22 + 7 * int(shown[" "].str.len().max()), 160)
@@ -53,8 +55,6 @@ def comparison(view: View, network: Network, query: Query) -> None:
             md(found.support)
             or "Click a level of another variable to see how observing it, or setting it, changes this."
         )
-    if found.is_number:
-        _histogram(view, network, query, found)
     if found.undetermined:
         st.warning(md(found.undetermined))
     if query.fixed:
