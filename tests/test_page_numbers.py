@@ -129,3 +129,12 @@ def test_a_long_chain_shows_only_as_many_cards_as_can_be_read(monkeypatch):
     assert 4 <= len(shown) < 8 and shown == list("abcdefghij")[-len(shown) :]
     type_in(app, "a", "1")
     assert [node["title"] for node in scene(app)["nodes"]] == ["a", *shown]
+
+
+def test_the_effect_of_a_number_shows_the_step_that_it_is_told_for(monkeypatch):
+    pay, noise = np.random.default_rng(0).normal(size=(2, 300))
+    tab = uploaded(pd.DataFrame({"pay": 20_000 * pay, "y": pay + noise}))
+    tab.chosen.question, tab.chosen.query_outcome = "Effect of one variable", "y"
+    app = open_page(monkeypatch, tab, "query")
+    step = app.number_input(key="effect-value-1").placeholder
+    assert step != "+1" and f"{step[1:]} more of pay" in text(app)

@@ -103,7 +103,7 @@ def _groups(view: View, asked: Asked, usual: Question, columns: Sequence[Any]) -
     return asked
 
 
-def _values(view: View, asked: Asked, _: Question, columns: Sequence[Any]) -> Asked:
+def _values(view: View, asked: Asked, usual: Question, columns: Sequence[Any]) -> Asked:
     values = view.run.data.values[view.run.data.number(asked.exposure)]
     assert values is not None
     asked = (
@@ -117,7 +117,9 @@ def _values(view: View, asked: Asked, _: Question, columns: Sequence[Any]) -> As
 
     for side, (title, column) in enumerate(zip(("From", "To"), columns, strict=True)):
         wiring = bound(f"effect-value-{side}", asked.levels and asked.levels[side], partial(typed, side))
-        column.number_input(title, value=None, format="%g", placeholder=("any", "+1")[side], **wiring)
+        column.number_input(
+            title, value=None, format="%g", placeholder=("any", f"+{usual.step:,g}")[side], **wiring
+        )
     return asked
 
 
