@@ -2,6 +2,13 @@ import sys
 
 import pytest
 
+from tests.kernels import compile_kernels
+
+
+def pytest_sessionstart(session):
+    if not hasattr(session.config, "workerinput"):
+        compile_kernels()
+
 
 @pytest.fixture(autouse=True)
 def own_main_module(monkeypatch):

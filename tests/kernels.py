@@ -3,23 +3,22 @@
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-import mmhc_core as mmhc
-from mmhc_core.examples import EXAMPLES
 from mmhc_core.stats.registry import SCORES
+from pages.server.warm_up import kinds_of_table, use_kernels
 
 
 def _with_numbers():
-    mixed = EXAMPLES["bakery"].table(500)
-    mmhc.learn(mixed, refine=True)
-    mmhc.learn(mixed.select_dtypes("number"), refine=True)
+    use_kernels(kinds_of_table()[1])
 
 
-def _categories():
+def _the_rest():
+    categories, _, numbers = kinds_of_table()
     for score in SCORES:
-        mmhc.learn(EXAMPLES["asia"].table(500), score=score, refine=True)
+        use_kernels(categories, score)
+    use_kernels(numbers)
 
 
 def compile_kernels():
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        for part in [pool.submit(_with_numbers), pool.submit(_categories)]:
+        for part in [pool.submit(_with_numbers), pool.submit(_the_rest)]:
             part.result()

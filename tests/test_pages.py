@@ -18,12 +18,6 @@ LINKS = [
 ]
 
 
-@pytest.fixture(scope="module", autouse=True)
-def compiled():
-    for score in ("bdeu", "bdmix"):
-        mmhc.learn(EXAMPLES["asia"].table(), score=score, refine=True)
-
-
 def opened(page, **query):
     app = AppTest.from_string("import app; app.main()", default_timeout=60).run()
     app.session_state.tab = f"{app.session_state.tab}-linked"  # a tab that has not read its URL yet

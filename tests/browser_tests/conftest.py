@@ -5,8 +5,6 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-import mmhc_core as mmhc
-from mmhc_core.examples import EXAMPLES
 from tests import browser as driver
 
 expect.set_options(timeout=30_000)
@@ -23,8 +21,6 @@ def chromium():
 
 @pytest.fixture(scope="package")
 def url(chromium):
-    for score in ("bdeu", "bdmix"):  # compile here, so that no page waits for it
-        mmhc.learn(EXAMPLES["asia"].table(), score=score, refine=True)
     with driver.serving() as (address, _):
         yield address
 

@@ -10,7 +10,7 @@ from mmhc_core.errors import InputError
 from mmhc_core.stats.score import Scorer, family_score
 from mmhc_core.structure.arcs import are_among
 from mmhc_core.structure.climb.algorithm import blocked, climb, remember_if_best
-from mmhc_core.structure.climb.board import LOG_ROOM, Board, Slots, gain_of, make, make_board, score_moves
+from mmhc_core.structure.climb.board import LOG_ROOM, Board, Slots, gain_of, make, make_board
 from mmhc_core.structure.climb.log import CHILD, KIND, PARENT, SearchLog, toggles_of
 from mmhc_core.structure.legality import MOVES, OPEN
 from mmhc_core.structure.standing import Standing
@@ -25,8 +25,7 @@ def _replay(board: Board, kinds: np.ndarray, slots: np.ndarray, gains: np.ndarra
 
 
 @kernel
-def _survey(board: Board, scorer: Scorer, gains: np.ndarray, blocks: np.ndarray) -> None:
-    score_moves(board, scorer)
+def _survey(board: Board, gains: np.ndarray, blocks: np.ndarray) -> None:
     for kind in range(len(gains)):
         for slot in range(len(board.tail)):
             gains[kind, slot] = gain_of(board, kind, slot)
@@ -77,7 +76,10 @@ class Search:
         """The gain and the block of each move from here, by kind and slot."""
         shape = len(MOVES), len(self.board.tail)
         gains, blocks = np.empty(shape), np.empty(shape, np.int64)
-        _survey(self.board, self.scorer, gains, blocks)
+        self.board.now.logged = LOG_ROOM  # so that it only scores: a kernel for that would be slow to compile
+        climb(self.board, self.scorer)
+        self.board.now.logged = 0
+        _survey(self.board, gains, blocks)
         return gains, blocks
 
     def graph(self) -> np.ndarray:
