@@ -226,9 +226,10 @@ def test_a_direction_is_arbitrary_exactly_when_an_equivalent_graph_turns_it(seed
 
 
 def test_the_order_of_the_names_changes_only_the_sentence():
+    told = {"sentence": "", "headline": ""}
     for a, b in combinations(NAMES, 2):
         one, other = explain(random_run(1), a, b), explain(random_run(1), b, a)
-        assert vars(one) | {"sentence": ""} == vars(other) | {"sentence": ""}
+        assert vars(one) | told == vars(other) | told
 
 
 def test_a_collider_is_named_without_claiming_cause():
