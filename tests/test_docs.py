@@ -96,4 +96,4 @@ def test_the_lesson_on_bins():
 def test_the_debugging_guides_verdict():
     _, found = opened("sachs&rows=2000")
     higher = re.search(r"scores (\d+) higher", found.verdict)[0]
-    assert higher in DEBUGGING and f"SHD is {found.shd}:" in DEBUGGING and len(found.links.missing) == 1
+    assert higher in DEBUGGING and f"{found.shd} errors (SHD)" in DEBUGGING and len(found.links.missing) == 1

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import mmhc_core as mmhc
+from mmhc_core.analysis.differences import differences
 from mmhc_core.files.project import project_bytes
 from mmhc_core.graph.dag import link, parents_of
 from mmhc_core.stats.by_name import graph_score
@@ -291,3 +292,20 @@ def test_explaining_resampling_and_saving(tmp_path):
     assert mmhc.bootstrap(run, 4).of("age", "sleep")[0] == 1
     (tmp_path / "p.mmhc").write_bytes(project_bytes(mmhc.Project(run)))
     assert mmhc.open_project(tmp_path / "p.mmhc").run.arcs == run.arcs
+
+
+def test_resampling_shares_a_link_between_copies_in_other_units():
+    generator = np.random.default_rng(0)
+    celsius = generator.normal(15, 8, 400)
+    frame = pd.DataFrame(
+        {"C": celsius, "F": 32 + 1.8 * celsius, "Sales": celsius + generator.normal(0, 5, 400)}
+    )
+    found = mmhc.bootstrap(mmhc.learn(frame), 60)
+    assert found.of("C", "Sales")[0] == pytest.approx(found.of("F", "Sales")[0], abs=0.35)
+
+
+def test_a_value_that_changed_within_its_range_is_a_difference():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["A", "B"])
+    other = frame.assign(A=frame["A"].where(frame["A"] < frame["A"].max(), frame["A"].max() + 0.1))
+    found = differences(mmhc.learn(frame), mmhc.learn(other))
+    assert found.changes == ("Values or their order changed: A.",) and not found.comparable

@@ -19,7 +19,7 @@ import pandas as pd
 from mmhc_core.analysis.aliases import Aliases
 from mmhc_core.analysis.cluster import run_on_cluster
 from mmhc_core.analysis.consensus import Consensus
-from mmhc_core.data.copies import find_copies
+from mmhc_core.data.copies import copies_in
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.graph.dag import Arc
 from mmhc_core.pipeline import learn_with
@@ -194,7 +194,7 @@ def bootstrap(
     aliases = Aliases(run.data, run.knowledge)
     data = aliases.hide(run.data).take(aliases.order.rows)
     known = aliases.knowledge.names
-    copies = tuple(tuple(n for n in data.named(group) if n not in known) for group in find_copies(data.codes))
+    copies = tuple(tuple(n for n in data.named(group) if n not in known) for group in copies_in(data))
     resampler = Resampler(data, run.settings, aliases.knowledge, seed, method, copies)
     tally = _Tally(aliases, Stability(edge_table([]), 0, seed, method, run.knowledge))
     queue = iter(range(resamples))

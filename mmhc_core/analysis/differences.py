@@ -107,15 +107,23 @@ def _data_changes(old: Dataset, new: Dataset) -> Iterator[str]:
     yield from _listed("Variables left out", sorted(set(old.names) - set(new.names)))
     if old.rows != new.rows:
         yield _from_to("Rows", f"{old.rows:,}", f"{new.rows:,}")
-    relevelled, edited = [], []
+    retyped, relevelled, edited = [], [], []
     for name in sorted(set(old.names) & set(new.names)):
         was, now = old.number(name), new.number(name)
-        if old.levels[was] != new.levels[now]:
+        if old.kinds[was] != new.kinds[now]:
+            retyped.append(name)
+        elif old.levels[was] != new.levels[now]:
             relevelled.append(name)
-        elif old.rows == new.rows and not np.array_equal(old.codes[was], new.codes[now]):
+        elif old.rows == new.rows and not np.array_equal(_cells(old, was), _cells(new, now), equal_nan=True):
             edited.append(name)
+    yield from _listed("Kind changed", retyped)
     yield from _listed("Levels changed", relevelled)
     yield from _listed("Values or their order changed", edited)
+
+
+def _cells(data: Dataset, variable: int) -> np.ndarray:
+    values = data.values[variable]
+    return data.codes[variable] if values is None else values
 
 
 def _decision(step: Step | None) -> Hashable:

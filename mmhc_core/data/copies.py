@@ -5,7 +5,18 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
+from mmhc_core.data.dataset import Dataset
+
 GLANCE = 256  # rows that tell nearly all variables apart
+
+
+def copies_in(data: Dataset) -> list[list[int]]:
+    """Groups of one-to-one copies. Numbers go by their values, since their ranges depend on units."""
+    levelled = [number for number, kind in enumerate(data.kinds) if kind != "number"]
+    if len(levelled) == len(data.names):
+        return find_copies(data.codes)
+    groups = [[levelled[each] for each in group] for group in find_copies(data.codes[levelled])]
+    return groups + find_number_copies(data.values)
 
 
 def find_copies(codes: np.ndarray) -> list[list[int]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from mmhc_core import words
 from mmhc_core.data.cells import written
-from mmhc_core.data.copies import find_copies, find_number_copies
+from mmhc_core.data.copies import copies_in
 from mmhc_core.data.dataset import Dataset
 from mmhc_core.data.recipe import ColumnReport, Origin
 
@@ -42,12 +42,9 @@ def data_notes(data: Dataset) -> Iterator[str]:
     if data.gaps:
         yield (
             f"{words.count(data.gaps, 'missing cell')} ({words.number(100 * data.gaps / data.codes.size)}%) "
-            "will be filled from the network. This assumes that values are missing at random."
+            "are filled from the network. This assumes that values are missing at random."
         )
-    levelled = [number for number, kind in enumerate(data.kinds) if kind != "number"]
-    codes = data.codes if len(levelled) == len(data.names) else data.codes[levelled]
-    groups = [[levelled[each] for each in group] for group in find_copies(codes)]
-    groups += find_number_copies(data.values) if codes is not data.codes else []
+    groups = copies_in(data)
     for group in groups[:MOST_COPIES]:
         yield (
             f"{words.listing(data.named(group))} are one-to-one copies of each other. They are kept, but the "

@@ -28,7 +28,7 @@ def shape_chart(shape: Shape, child: str, numeric_child: bool) -> go.Figure:
             go.Scatter(
                 x=places,
                 y=points[level],
-                name=_plain(level, 12),
+                name=_plain(level, 18),
                 mode="lines" if curve else "lines+markers",
                 line={"color": colour, "dash": dash},
                 hovertemplate="%{y:.3~r}" if numeric_child else "%{y:.1%}",
@@ -43,5 +43,5 @@ def shape_chart(shape: Shape, child: str, numeric_child: bool) -> go.Figure:
     if not numeric_child:
         figure.update_yaxes(tickformat=".1~%", rangemode="tozero")
     if not curve:
-        figure.update_xaxes(tickvals=places, ticktext=[_plain(level, 12) for level in points.index])
+        figure.update_xaxes(tickvals=places, ticktext=[_plain(level, 18) for level in points.index])
     return figure

@@ -66,7 +66,7 @@ class Wilks(Test):
         return "too little is left to vary once the others are held fixed"
 
     def skipping(self, rows_per_cell: float) -> str:
-        few = f", or if its categories had under {rows_per_cell:g} rows per cell" if rows_per_cell else ""
+        few = f", or if its table had too few rows (under {rows_per_cell:g} per cell)" * bool(rows_per_cell)
         return (
             "a conditional test was skipped if it had no degrees of freedom, if the variables held fixed "
             f"grouped either number or explained over {1 - NEARLY_DETERMINED:.0%} of its variance{few}"
