@@ -101,7 +101,7 @@ def link_to(page, title):
     header = page.get_by_test_id("stHeader")
     if section := next(name for name, pages in SECTIONS.items() if title in pages.values()):
         header.get_by_text(section).filter(visible=True).first.click()
-        return page.get_by_test_id("stTopNavPopover").get_by_role("link", name=title, exact=True)
+        return page.get_by_test_id("stTopNavPopover").get_by_role("menuitem", name=title, exact=True)
     return header.get_by_role("link", name=title, exact=True)
 
 

@@ -1,4 +1,4 @@
-"""Compile what the tests need before they start, on two processes, so that no page under test waits for it."""
+"""Compile what the tests need before they start, so that no page under test waits for it."""
 
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from numba.core import event
 
-COMPILING = "Compiling the engine for this computer. This happens once, and takes a minute or two."
+COMPILING = "Compiling the engine for this computer. This happens once, and can take a few minutes."
 
 
 class _Watch(event.Listener):
