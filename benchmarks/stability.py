@@ -35,6 +35,7 @@ def cost(names: list[str]) -> None:
     frames = {name: sample(name, ROWS, seed=11)[0] for name in names or [*NETWORKS, "barley", "random-45-7"]}
     report.heading("Table", "A resample, in runs", "Links seen")
     for name, frame in (frames | {"100 independent five-point items": noise}).items():
+        mmhc.learn(frame)  # compiles, if need be
         once, run = peers.best_time(partial(mmhc.learn, mmhc.prepare(frame), threads=1))
         seconds, found = peers.best_time(partial(bootstrap, run, 20, threads=1))
         report.row(name, seconds / 20 / once, len(found.edges))

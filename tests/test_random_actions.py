@@ -36,6 +36,11 @@ PLACES = [
 LEFT_ALONE = {"dataset", "score", "preset", "weaker-links"}  # these need other tables, or other kernels
 
 
+def leads_away(widget):
+    """To another page, where AppTest cannot follow."""
+    return widget.label.startswith("Watch") or (widget.key or "").startswith(("to-effect", "example-"))
+
+
 def survey(seed):
     generator = np.random.default_rng(seed)
     age = generator.integers(18, 80, 200)
@@ -134,7 +139,7 @@ class Visit:
         kinds = ("button", "button_group", "selectbox", "multiselect", "select_slider", "slider", "toggle")
         widgets = [each for kind in (*kinds, "checkbox", "number_input") for each in block.get(kind)]
         usable = [each for each in [*widgets, *more] if not each.disabled and each.key not in LEFT_ALONE]
-        if usable := [each for each in usable if not each.label.startswith("Watch")]:
+        if usable := [each for each in usable if not leads_away(each)]:
             self.operate(self.random.choice(usable))
 
     def operate(self, widget):
@@ -173,8 +178,10 @@ class Visit:
 
     def check_overview(self, run, _):
         names = [node["title"] for node in scene(self.app)["nodes"]]
-        edges = scene(self.app)["chapters"][0]["frames"][0].get("edges", {})
-        assert {tuple(names[int(end)] for end in edge.split(">")) for edge in edges} == set(run.arcs)
+        frames = scene(self.app)["chapters"][0]["frames"]
+        roles = {edge: role for frame in frames for edge, role in frame.get("edges", {}).items()}
+        edges = [edge.split(">") for edge, role in roles.items() if role]
+        assert {(names[int(a)], names[int(b)]) for a, b in edges} == set(run.arcs)
 
     def resampled(self, run):
         return mmhc.bootstrap(run, **asdict(self.tab.study.inputs.resampling), threads=1)

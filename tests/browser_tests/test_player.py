@@ -55,7 +55,7 @@ def test_stepping_both_ways_and_playing(page, url, asia):
     page.evaluate("window.firstCanvas = document.querySelector('.mmhc canvas')")
     press(page, "ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft")
     caption(page).to_have_text(frames[2].caption)
-    first, second = [step.added[0] for step in asia.steps if step.phase == "search"][:2]
+    first, second = [step.added[0] for step in asia.steps if step.kind == "add"][:2]
     assert drawn_edges(page) == {first: "arc", second: "add"}
     expect(page.locator(".mmhc-code .mmhc-lit")).to_contain_text("remember it")
     page.get_by_label("Speed").select_option("20×")
@@ -162,4 +162,4 @@ def test_a_long_run_is_drawn_as_it_goes_and_can_be_cancelled(page, url, tmp_path
     assert "link" in drawn_edges(page).values()
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Cancelled.")).to_be_visible()
-    expect(page.get_by_role("button", name="Learn")).to_be_visible()
+    expect(page.get_by_role("button", name="Learn", exact=True)).to_be_visible()

@@ -21,6 +21,7 @@ def test_a_reload_keeps_knowledge_and_drags_which_tidy_and_undo_take_back(page, 
     click(page, "Tidy")
     assert on_player(page, PLACES) == tidy
     drag_node(page, "xray", -40, 20)
+    use_tool(page, "Why?")
     choose(page, "First variable", "asia")
     choose(page, "Second variable", "tub")
     click(page, "Require asia → tub")
@@ -43,14 +44,14 @@ def test_a_tab_catches_up_with_what_another_has_changed(page, url, tmp_path):
     other.get_by_role("slider", name="Significance level").press("Home")
     settle(other)
     page.locator(".mmhc").press("End")
-    last = SearchStory(mmhc.learn(frame, significance=0.0001)).frames
-    assert len(last) != len(SearchStory(mmhc.learn(frame)).frames)
+    last = SearchStory(mmhc.learn(frame, refine=True, significance=0.0001)).beats
+    assert len(last) != len(SearchStory(mmhc.learn(frame, refine=True)).beats)
     expect(page.locator(".mmhc-count")).to_contain_text(f"/ {len(last)}")
     click(page, "Undo")
     other.evaluate("dispatchEvent(new Event('focus'))")
     expect(other.get_by_role("button", name="Redo")).to_be_enabled()
     settle(other)
-    assert set(drawn_edges(other)) == set(mmhc.learn(frame).arcs)
+    assert set(drawn_edges(other)) == set(mmhc.learn(frame, refine=True).arcs)
 
 
 def test_a_refused_reference_is_said_and_the_one_in_use_is_named(page, url, tmp_path):
