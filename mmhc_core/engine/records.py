@@ -74,7 +74,7 @@ def _unpack(kind: RecordType, value: Any, c: Any) -> NativeValue:
 class _Fields(AttributeTemplate):
     key = RecordType
 
-    def generic_resolve(self, kind: RecordType, name: str) -> types.Type | None:  # type: ignore[override]
+    def generic_resolve(self, kind: RecordType, name: str) -> types.Type | None:  # type: ignore[override, unused-ignore]
         return dict(zip(kind.cls._fields, kind.fields, strict=True)).get(name)
 
 
